@@ -1,0 +1,51 @@
+package io.drainproxy;
+
+import io.drainproxy.config.Settings;
+import io.drainproxy.config.UserError;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.spi.ToolProvider;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the sidecar, or hands a command to the tools, which the sidecar never loads. */
+public final class Main {
+  private static final String CONFIG = "--config";
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    try {
+      if (args.length == 0 || args[0].startsWith(CONFIG)) {
+        Settings.load(System.getenv(), configFile(args));
+      } else {
+        System.exit(runCommand(args));
+      }
+    } catch (UserError e) {
+      System.err.println("drain-proxy: " + e.getMessage());
+      System.exit(UserError.EXIT_CODE);
+    }
+  }
+
+  private static @Nullable Path configFile(String[] args) {
+    if (args.length == 0) {
+      return null;
+    }
+    if (args.length == 2 && args[0].equals(CONFIG)) {
+      return Path.of(args[1]);
+    }
+    if (args.length == 1 && args[0].startsWith(CONFIG + "=")) {
+      return Path.of(args[0].substring(CONFIG.length() + 1));
+    }
+    throw new UserError("expected --config FILE alone, or a command first; see --help");
+  }
+
+  private static int runCommand(String[] args) {
+    PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
+    PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
+    int code = ToolProvider.findFirst("drain-proxy").orElseThrow().run(out, err, args);
+    out.flush();
+    err.flush();
+    return code;
+  }
+}

@@ -1,0 +1,149 @@
+package io.drainproxy.config;
+
+import static io.drainproxy.config.Durations.format;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/** How the grace period is shared out. Every time counts from the start of the drain. */
+public record Budget(
+    Duration gracePeriod,
+    Duration reserve,
+    Duration settleMin,
+    Duration settleQuiet,
+    Duration settleMax,
+    Duration readyDelay,
+    Duration streamsGrace,
+    Duration streamsSpread,
+    Optional<Duration> streamsIdle) {
+
+  private static final Duration USUAL_RESERVE = Duration.ofSeconds(5);
+  private static final Duration USUAL_STREAMS_GRACE = Duration.ofSeconds(10);
+
+  /** When whatever is still in flight is cut. */
+  public Duration deadline() {
+    return gracePeriod.minus(reserve);
+  }
+
+  /** The last moment at which the proxy can still act before the kubelet kills the pod. */
+  public Duration lastMoment() {
+    return gracePeriod.minus(min(Duration.ofSeconds(1), reserve.dividedBy(5)));
+  }
+
+  /** Returns the shortest grace period, in whole seconds, whose deadline is at least this late. */
+  public static Duration gracePeriodFor(Duration deadline) {
+    long seconds = deadline.toSeconds();
+    while (deadlineOf(Duration.ofSeconds(seconds)).compareTo(deadline) < 0) {
+      seconds++;
+    }
+    return Duration.ofSeconds(seconds);
+  }
+
+  /** Returns the shortest grace period whose derived {@code settle.max} is at least this long. */
+  public static Duration gracePeriodToSettle(Duration settling) {
+    return gracePeriodFor(settling.multipliedBy(5).dividedBy(4));
+  }
+
+  static Budget read(Values values) {
+    Duration grace = values.duration("grace-period");
+    if (grace.isZero()) {
+      throw values.error("grace-period", "must be more than 0s");
+    }
+    Duration reserve = values.optionalDuration("stop.reserve").orElse(reserveOf(grace));
+    Duration deadline = grace.minus(reserve);
+    if (!deadline.isPositive()) {
+      throw new UserError(
+          "stop.reserve %s leaves no time to drain in grace-period %s"
+              .formatted(format(reserve), format(grace)));
+    }
+    Optional<Duration> givenMax = values.optionalDuration("settle.max");
+    Duration room = givenMax.orElse(fourFifths(deadline));
+    Duration settleMin = settleMin(values, room, givenMax.isPresent(), reserve);
+    Duration readyDelay = values.duration("ready-delay");
+    Duration settleMax = givenMax.orElse(max(room, max(settleMin, readyDelay)));
+    requireFit("settle.min", settleMin, reserve, grace);
+    requireFit("ready-delay", readyDelay, reserve, grace);
+    requireFit("settle.max", settleMax, reserve, grace);
+    requireWithin("settle.min", settleMin, settleMax);
+    requireWithin("ready-delay", readyDelay, settleMax);
+
+    Duration streamsGrace =
+        values.optionalDuration("streams.grace").orElse(max(USUAL_STREAMS_GRACE, settleMin));
+    Duration spread = values.duration("streams.spread");
+    double scale =
+        Math.min(1, fourFifths(deadline).toNanos() / (double) streamsGrace.plus(spread).toNanos());
+    return new Budget(
+        grace,
+        reserve,
+        settleMin,
+        values.duration("settle.quiet"),
+        settleMax,
+        readyDelay,
+        Duration.ofNanos((long) (streamsGrace.toNanos() * scale)),
+        Duration.ofNanos((long) (spread.toNanos() * scale)),
+        values.optionalDuration("streams.idle").filter(Duration::isPositive));
+  }
+
+  private static Duration settleMin(
+      Values values, Duration room, boolean roomGiven, Duration reserve) {
+    Optional<Balancer> balancer =
+        values.optional("balancer", text -> Values.choice(text, Balancer.values()));
+    Optional<Duration> given = values.optionalDuration("settle.min");
+    if (given.isPresent() || balancer.isEmpty()) {
+      return given.orElse(min(Balancer.KUBE_PROXY.lag(), room));
+    }
+    Duration lag = balancer.get().lag();
+    if (lag.compareTo(room) <= 0) {
+      return lag;
+    }
+    Duration needed =
+        values.optionalDuration("stop.reserve").isPresent()
+            ? lag.multipliedBy(5).dividedBy(4).plus(reserve)
+            : gracePeriodToSettle(lag);
+    String fix =
+        roomGiven
+            ? "raise settle.max"
+            : "set grace-period and terminationGracePeriodSeconds to at least "
+                + Math.ceilDiv(needed.toMillis(), 1000)
+                + "s";
+    throw new UserError(
+        "balancer = %s keeps routing for %s, but the budget lets the proxy settle for only %s: %s"
+            .formatted(Values.nameOf(balancer.get()), format(lag), format(room), fix));
+  }
+
+  private static void requireFit(String key, Duration value, Duration reserve, Duration grace) {
+    Duration sum = value.plus(reserve);
+    if (sum.compareTo(grace) > 0) {
+      throw new UserError(
+          "%s %s + stop.reserve %s = %s, which does not fit in grace-period %s"
+              .formatted(key, format(value), format(reserve), format(sum), format(grace)));
+    }
+  }
+
+  private static void requireWithin(String key, Duration value, Duration settleMax) {
+    if (value.compareTo(settleMax) > 0) {
+      throw new UserError(
+          "%s %s is more than settle.max %s".formatted(key, format(value), format(settleMax)));
+    }
+  }
+
+  private static Duration deadlineOf(Duration grace) {
+    return grace.minus(reserveOf(grace));
+  }
+
+  private static Duration reserveOf(Duration grace) {
+    return max(grace.dividedBy(6), min(USUAL_RESERVE, grace.dividedBy(3)));
+  }
+
+  private static Duration fourFifths(Duration whole) {
+    return whole.multipliedBy(4).dividedBy(5);
+  }
+
+  private static Duration min(Duration a, Duration b) {
+    return a.compareTo(b) <= 0 ? a : b;
+  }
+
+  private static Duration max(Duration a, Duration b) {
+    return a.compareTo(b) >= 0 ? a : b;
+  }
+}

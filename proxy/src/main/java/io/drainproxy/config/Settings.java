@@ -1,0 +1,187 @@
+package io.drainproxy.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that a user can set, checked. {@code reference.conf} documents each key.
+ *
+ * @param ignored paths and User-Agent prefixes of requests that are not arrivals
+ * @param trusted the addresses from {@code admin.node-ip} and {@code admin.trusted}
+ */
+public record Settings(
+    List<PortMapping> ports,
+    Optional<String> appHost,
+    ClientAddress clientAddress,
+    Budget budget,
+    List<String> ignored,
+    StopMethod stop,
+    WorkSettings work,
+    int adminPort,
+    List<AddressRange> trusted,
+    int metricsPort,
+    Optional<Path> terminationLog,
+    Limits limits) {
+
+  /** How the app learns the client's address. */
+  public enum ClientAddress {
+    NONE,
+    FORWARDED_FOR,
+    PROXY_V2
+  }
+
+  /** What clients may ask of the proxy. */
+  public record Limits(int headBytes, Duration headTimeout, int connections) {}
+
+  /**
+   * Reads the settings, without touching the network.
+   *
+   * @param file overrides {@code DRAIN_CONFIG}
+   * @throws UserError naming the first fault
+   */
+  public static Settings load(Map<String, String> environment, @Nullable Path file) {
+    Values values = new Values(Sources.merge(environment, file));
+    List<PortMapping> ports = values.list("ports", PortMapping::parse);
+    Optional<Integer> workPort =
+        values.optional("work.port", Values::port).or(() -> appPorts(ports).findFirst());
+    Settings settings =
+        new Settings(
+            ports,
+            values.optional("app.host", Settings::host),
+            values
+                .optional("client-address", text -> Values.choice(text, ClientAddress.values()))
+                .orElse(ClientAddress.NONE),
+            Budget.read(values),
+            values.list("settle.ignore", text -> text),
+            stopMethod(values, workPort),
+            WorkSettings.read(values, workPort),
+            values.get("admin.port", Values::port),
+            Stream.of("admin.node-ip", "admin.trusted")
+                .flatMap(key -> values.list(key, AddressRange::parse).stream())
+                .toList(),
+            values.get("metrics.port", Values::port),
+            values.optional("termination-log", Path::of),
+            limits(values));
+    settings.requireDistinctPorts();
+    settings.requireAJob();
+    return settings;
+  }
+
+  /** Returns the environment variable for a key: {@code settle.min} is {@code DRAIN_SETTLE_MIN}. */
+  public static String variableOf(String key) {
+    return Sources.variableOf(key);
+  }
+
+  /** Returns the ports that the proxy listens on, each with the setting that names it. */
+  public Map<Integer, String> ownPorts() {
+    Map<Integer, String> own = new HashMap<>();
+    claim(own, adminPort, "admin.port");
+    claim(own, metricsPort, "metrics.port");
+    ports.forEach(mapping -> claim(own, mapping.listen(), "ports"));
+    return own;
+  }
+
+  private static void claim(Map<Integer, String> own, int port, String key) {
+    String earlier = own.put(port, key);
+    if (earlier != null) {
+      throw new UserError("port " + port + " is used twice: in " + earlier + " and in " + key);
+    }
+  }
+
+  private void requireDistinctPorts() {
+    Map<Integer, String> own = ownPorts();
+    // The proxy listens on every address of the pod, so an app there can share no port with it.
+    for (int port : appPorts(ports).toList()) {
+      if (own.containsKey(port) && appHost.isEmpty()) {
+        throw aimedAtItself(port);
+      }
+    }
+  }
+
+  /** Returns the error for an app port on which the proxy itself listens. */
+  public UserError aimedAtItself(int port) {
+    return new UserError(
+        "ports: the proxy would forward to itself, as it listens on the app's port %d (%s); in LISTEN:APP the app needs a port of its own"
+            .formatted(port, ownPorts().get(port)));
+  }
+
+  private void requireAJob() {
+    if (!ports.isEmpty()) {
+      return;
+    }
+    if (work.checks().isEmpty() && work.notified().isEmpty() && stop instanceof StopMethod.Hook) {
+      throw new UserError("ports is empty and no work.* or stop.* is set: there is nothing to do");
+    }
+    if (stop instanceof StopMethod.BySignal signal
+        && signal.process().isEmpty()
+        && workEndpoints().noneMatch(Endpoint::inPod)) {
+      throw new UserError("stop.signal needs stop.process when the app has no port to find it by");
+    }
+  }
+
+  /** Returns every URL that the proxy calls. */
+  public Stream<Endpoint> workEndpoints() {
+    Stream<Endpoint> stopUrl =
+        stop instanceof StopMethod.ByUrl url ? Stream.of(url.endpoint()) : Stream.empty();
+    return Stream.of(
+            work.checks().stream().map(WorkCheck::endpoint), work.notified().stream(), stopUrl)
+        .flatMap(endpoints -> endpoints);
+  }
+
+  private static Stream<Integer> appPorts(List<PortMapping> ports) {
+    return ports.stream()
+        .flatMap(
+            m -> m.app() instanceof PortMapping.Tcp tcp ? Stream.of(tcp.port()) : Stream.empty());
+  }
+
+  private static StopMethod stopMethod(Values values, Optional<Integer> workPort) {
+    Optional<Signal> signal = values.optional("stop.signal", Signal::parse);
+    Optional<Pattern> process = values.optional("stop.process", Settings::pattern);
+    Optional<Endpoint> url = values.optional("stop.url", text -> Endpoint.parse(text, workPort));
+    if (signal.isEmpty() && process.isEmpty()) {
+      return url.isPresent() ? new StopMethod.ByUrl(url.get()) : new StopMethod.Hook();
+    }
+    if (url.isPresent()) {
+      throw values.error("stop.url", "cannot be set together with stop.signal or stop.process");
+    }
+    return new StopMethod.BySignal(signal.orElse(Signal.TERM), process);
+  }
+
+  private static Limits limits(Values values) {
+    long head = values.get("limits.head", Values::bytes);
+    if (head < 1024 || head > 4 << 20) {
+      throw values.error("limits.head", "expected from 1KiB to 4MiB, not " + head + " bytes");
+    }
+    Duration timeout = values.duration("limits.head-timeout");
+    if (timeout.isZero()) {
+      throw values.error("limits.head-timeout", "must be more than 0s");
+    }
+    return new Limits(
+        (int) head,
+        timeout,
+        values.get("limits.connections", text -> Values.integer(text, 1, 1_000_000, "a number")));
+  }
+
+  private static Pattern pattern(String text) {
+    try {
+      return Pattern.compile(text);
+    } catch (PatternSyntaxException e) {
+      throw new IllegalArgumentException("expected a regular expression: " + e.getDescription(), e);
+    }
+  }
+
+  private static String host(String text) {
+    if (!text.matches("[\\w.-]+|\\[?[\\p{XDigit}.]*:[\\p{XDigit}:.]*:[\\p{XDigit}.]*]?")) {
+      throw new IllegalArgumentException("expected an address or a host name, without a port");
+    }
+    return text;
+  }
+}

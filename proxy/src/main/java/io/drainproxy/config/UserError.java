@@ -1,0 +1,13 @@
+package io.drainproxy.config;
+
+/** A fault that the user can mend. Its message is one line, and is shown without a stack trace. */
+public final class UserError extends RuntimeException {
+  /** The exit code of a process that stops for one of these. */
+  public static final int EXIT_CODE = 2;
+
+  private static final long serialVersionUID = 1;
+
+  public UserError(String message) {
+    super(message.replaceAll("[\\p{Cntrl}\\u0085\\u2028\\u2029]+", " "), null, false, false);
+  }
+}

@@ -1,0 +1,80 @@
+package io.drainproxy.config;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** How the proxy learns of, and winds down, work that no request shows. */
+public record WorkSettings(List<Endpoint> notified, List<WorkCheck> checks, List<Header> headers) {
+  private static final Pattern HEADER = Pattern.compile("([\\w-]+)\\s*:\\s*([\\t\\x20-\\x7e]+)");
+  private static final Pattern BETWEEN_HEADERS = Pattern.compile("[\\r\\n]+|,(?=\\s*[\\w-]+: )");
+
+  /** A request header. Its value may be a secret, so it has no place in {@link #toString}. */
+  public record Header(String name, String value) {
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
+
+  private enum Preset {
+    // The scheduler's queue holds every future run, so it never empties and is left out.
+    SPRING(
+        "spring=/actuator/prometheus executor_active_threads"
+            + " + executor_queued_tasks{name!=\"taskScheduler\"}?"
+            + " + tasks_scheduled_execution_active_seconds_count?");
+
+    private final String check;
+
+    Preset(String check) {
+      this.check = check;
+    }
+  }
+
+  static WorkSettings read(Values values, Optional<Integer> port) {
+    List<WorkCheck> checks =
+        new ArrayList<>(values.list("work.checks", text -> WorkCheck.parse(text, port)));
+    values
+        .optional(
+            "work.preset",
+            text -> WorkCheck.parse(Values.choice(text, Preset.values()).check, port))
+        .ifPresent(checks::add);
+    return new WorkSettings(
+        values.list("work.notify", text -> Endpoint.parse(text, port)),
+        withDistinctNames(checks),
+        headers(values));
+  }
+
+  private static List<WorkCheck> withDistinctNames(List<WorkCheck> checks) {
+    Set<String> names = new HashSet<>();
+    List<WorkCheck> named = new ArrayList<>();
+    for (WorkCheck check : checks) {
+      String name = check.name();
+      for (int n = 2; !names.add(name); n++) {
+        name = check.name() + "-" + n;
+      }
+      named.add(new WorkCheck(name, check.endpoint(), check.series()));
+    }
+    return List.copyOf(named);
+  }
+
+  private static List<Header> headers(Values values) {
+    List<Header> headers = new ArrayList<>();
+    for (String text : values.texts("work.headers")) {
+      for (String line : BETWEEN_HEADERS.split(text, -1)) {
+        Matcher header = HEADER.matcher(line.strip());
+        if (header.matches()) {
+          headers.add(new Header(header.group(1), header.group(2)));
+        } else if (!line.isBlank()) {
+          throw values.error(
+              "work.headers", "header " + (headers.size() + 1) + " is not \"Name: value\"");
+        }
+      }
+    }
+    return List.copyOf(headers);
+  }
+}

@@ -1,0 +1,55 @@
+package io.drainproxy.tools;
+
+import io.drainproxy.Version;
+import io.drainproxy.config.UserError;
+import java.io.PrintWriter;
+import java.util.spi.ToolProvider;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** Every command but the sidecar itself. A {@link UserError} becomes one line and exit code 2. */
+@Command(
+    name = "drain-proxy",
+    customSynopsis = {"drain-proxy [--config FILE]", "   or: drain-proxy COMMAND [OPTIONS]"},
+    description = {
+      "Lets a pod finish its requests before its app is stopped.",
+      "With no command it runs the sidecar, set by DRAIN_* variables or a file."
+    })
+public final class Cli implements ToolProvider {
+  @CommandLine.Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @CommandLine.Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  @Override
+  public String name() {
+    return "drain-proxy";
+  }
+
+  @Override
+  public int run(PrintWriter out, PrintWriter err, String... args) {
+    CommandLine line = new CommandLine(this);
+    line.getCommandSpec().version("drain-proxy " + Version.current());
+    return line.setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setExecutionExceptionHandler(
+            (failure, _, _) -> {
+              if (!(failure instanceof UserError)) {
+                throw failure;
+              }
+              err.println("drain-proxy: " + failure.getMessage());
+              return UserError.EXIT_CODE;
+            })
+        .execute(args);
+  }
+}

@@ -1,0 +1,110 @@
+# drain-proxy as an ordinary container, for clusters without native sidecars.
+# Replace the app's image and port.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: ordinary-sidecar
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app: ordinary-sidecar
+  template:
+    metadata:
+      labels:
+        app: ordinary-sidecar
+      annotations: # a service mesh must leave the hook's port alone
+        traffic.sidecar.istio.io/excludeInboundPorts: "9901"
+        config.linkerd.io/skip-inbound-ports: "9901"
+    spec:
+      terminationGracePeriodSeconds: 30
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: app
+          image: example.com/my-app:1.0.0
+          ports:
+            - containerPort: 8080
+          lifecycle:
+            preStop: # holds back the app's stop signal until the drain is over
+              httpGet:
+                path: /drain
+                port: 9901
+          readinessProbe:
+            tcpSocket:
+              port: 8080
+            periodSeconds: 2
+          resources:
+            requests:
+              cpu: 50m
+              memory: 64Mi
+            limits:
+              memory: 512Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop: [ALL]
+        - name: drain-proxy
+          image: drain-proxy:0.1.0
+          env:
+            - name: DRAIN_PORTS
+              value: "8000:8080" # the proxy's port, then the app's
+            - name: DRAIN_GRACE_PERIOD
+              value: "30" # the same as terminationGracePeriodSeconds
+            - name: DRAIN_ADMIN_NODE_IP # the kubelet calls from here, so it may start a drain
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.hostIP
+          ports:
+            - name: http
+              containerPort: 8000
+            - name: drain-metrics
+              containerPort: 9902
+          lifecycle:
+            preStop: # starts the drain on networks where the kubelet's address is not recognised
+              exec:
+                command: [drain-proxy, drain]
+          startupProbe:
+            httpGet:
+              path: /live
+              port: 9902
+            periodSeconds: 1
+            failureThreshold: 60
+          readinessProbe:
+            httpGet:
+              path: /ready
+              port: 9902
+            periodSeconds: 2
+            failureThreshold: 2
+          livenessProbe:
+            httpGet:
+              path: /live
+              port: 9902
+            timeoutSeconds: 5
+          resources:
+            requests:
+              cpu: 50m
+              memory: 64Mi
+            limits:
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: ordinary-sidecar
+spec:
+  selector:
+    app: ordinary-sidecar
+  ports:
+    - name: http
+      port: 80
+      targetPort: http # by name, so each pod says which port takes its traffic

@@ -1,0 +1,28 @@
+package io.drainproxy.it.support;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Where the checkout keeps the things that tests run. */
+public final class Project {
+  public static final Path ROOT =
+      Path.of(System.getProperty("project.root", "..")).toAbsolutePath().normalize();
+  public static final Path LAUNCHER = ROOT.resolve("bin/drain-proxy");
+  public static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
+
+  private Project() {}
+
+  /** Returns the path of a file among this module's test resources. */
+  public static String resource(String name) {
+    return ROOT.resolve("integration-tests/src/test/resources").resolve(name).toString();
+  }
+
+  /** Returns a command line made of these words, with lists among them spread out. */
+  public static List<String> command(Object... words) {
+    return Stream.of(words)
+        .flatMap(word -> word instanceof List<?> list ? list.stream() : Stream.of(word))
+        .map(String::valueOf)
+        .toList();
+  }
+}

@@ -22,11 +22,14 @@ public record WorkSettings(List<Endpoint> notified, List<WorkCheck> checks, List
   }
 
   private enum Preset {
-    // The scheduler's queue holds every future run, so it never empties and is left out.
+    // A scheduler's queue holds every future run and never empties, and nothing but its name tells
+    // it from an executor's: so only Boot's own executor's queue counts. Other pools show through
+    // their threads. The timer of running tasks ends in _gcount when histograms are on.
     SPRING(
         "spring=/actuator/prometheus executor_active_threads"
-            + " + executor_queued_tasks{name!=\"taskScheduler\"}?"
-            + " + tasks_scheduled_execution_active_seconds_count?");
+            + " + executor_queued_tasks{name=\"applicationTaskExecutor\"}?"
+            + " + tasks_scheduled_execution_active_seconds_count?"
+            + " + tasks_scheduled_execution_active_seconds_gcount?");
 
     private final String check;
 

@@ -23,6 +23,7 @@
     <module>tools</module>
     <module>integration-tests/spring-app</module>
     <module>integration-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,73 @@
+package io.drainproxy.benchmarks;
+
+import java.util.List;
+import java.util.Locale;
+
+/** CPU per request as an SVG picture: a panel of bars for each workload, each on its own scale. */
+final class Chart {
+  private static final int COLUMNS = 2;
+  private static final int PANEL_WIDTH = 440;
+  private static final int LABEL_WIDTH = 170;
+  private static final int LONGEST_BAR = 210;
+  private static final int LINE = 19;
+  private static final int TOP = 62;
+
+  private final StringBuilder svg = new StringBuilder();
+
+  private Chart() {}
+
+  static String of(List<Result> results) {
+    Chart chart = new Chart();
+    int panelHeight = (results.getFirst().proxies().size() + 2) * LINE;
+    int height = TOP + Math.ceilDiv(results.size(), COLUMNS) * panelHeight - LINE;
+    chart.add(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %1$d %2$d' width='%1$d' height='%2$d' font-family='sans-serif' font-size='12'>",
+        COLUMNS * PANEL_WIDTH, height);
+    chart.add("<rect width='100%%' height='100%%' fill='white'/>");
+    chart.add(
+        "<text x='16' y='28' font-size='16'>CPU per request in µs: medians, with the range of the rounds. Shorter is better.</text>");
+    for (int i = 0; i < results.size(); i++) {
+      chart.add(
+          "<g transform='translate(%d %d)'>",
+          i % COLUMNS * PANEL_WIDTH, TOP + i / COLUMNS * panelHeight);
+      chart.panel(results.get(i));
+      chart.add("</g>");
+    }
+    chart.add("</svg>");
+    return chart.svg.toString();
+  }
+
+  private void panel(Result result) {
+    add("<text x='16' font-weight='bold'>%s</text>", result.title());
+    double greatest =
+        result.proxies().stream()
+            .mapToDouble(proxy -> result.spread(proxy, Sample::cpuMicros).max())
+            .max()
+            .orElseThrow();
+    double scale = LONGEST_BAR / greatest;
+    int y = 0;
+    for (Proxy proxy : result.proxies()) {
+      y += LINE;
+      Spread cpu = result.spread(proxy, Sample::cpuMicros);
+      double end = LABEL_WIDTH + cpu.max() * scale;
+      add("<text x='16' y='%d'>%s</text>", y, proxy.title);
+      add(
+          "<rect x='%d' y='%d' width='%.1f' height='14' fill='%s'/>",
+          LABEL_WIDTH, y - 11, cpu.median() * scale, colour(proxy));
+      add("<path d='M%.1f %dH%.1f' stroke='black'/>", LABEL_WIDTH + cpu.min() * scale, y - 4, end);
+      add("<text x='%.1f' y='%d'>%s</text>", end + 5, y, Spread.format(cpu.median()));
+    }
+  }
+
+  private static String colour(Proxy proxy) {
+    if (proxy.isOurs()) {
+      return "#2f7ed8";
+    }
+    return proxy.isPeer() ? "#8c959f" : "#d0d7de";
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // the annotation is not on the class path
+  private void add(String format, Object... values) {
+    svg.append(String.format(Locale.ROOT, format, values)).append('\n');
+  }
+}

@@ -1,0 +1,65 @@
+package io.drainproxy.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Runs other programs, and gives them ports and configuration files. */
+final class Programs {
+  static final Path PROJECT = Path.of(System.getProperty("project.root", "."));
+
+  private Programs() {}
+
+  static String output(String... command) throws IOException, InterruptedException {
+    return output(List.of(command));
+  }
+
+  /** Runs a command to its end and returns all that it printed. */
+  static String output(List<String> command) throws IOException, InterruptedException {
+    Process process = start(new ProcessBuilder(command).redirectErrorStream(true));
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+    if (process.waitFor() != 0) {
+      throw new VoidRun(command.getFirst() + " failed: " + output);
+    }
+    return output;
+  }
+
+  static Process start(ProcessBuilder builder) {
+    try {
+      return builder.start();
+    } catch (IOException e) {
+      throw new VoidRun(e.getMessage() + "; see --help for what to install");
+    }
+  }
+
+  static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0)) {
+      return socket.getLocalPort();
+    }
+  }
+
+  /** Writes a resource to {@code file}, with each {@code @name@} replaced by its value. */
+  static Path configure(String resource, Path file, Map<String, ?> values) throws IOException {
+    try (InputStream in = Objects.requireNonNull(Programs.class.getResourceAsStream(resource))) {
+      String text = new String(in.readAllBytes(), UTF_8);
+      for (Map.Entry<String, ?> value : values.entrySet()) {
+        text = text.replace("@" + value.getKey() + "@", String.valueOf(value.getValue()));
+      }
+      return Files.writeString(file, text);
+    }
+  }
+
+  /** The command that runs nginx in {@code folder} with the given site. */
+  static List<String> nginx(Path folder, String site, Map<String, ?> values) throws IOException {
+    configure(site, folder.resolve("site.conf"), values);
+    Path main = configure("nginx-common.conf", folder.resolve("nginx.conf"), Map.of());
+    return List.of("nginx", "-p", folder.toString(), "-c", main.toString());
+  }
+}

@@ -1,0 +1,105 @@
+package io.drainproxy.benchmarks;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** What stands between the load and the app, and how each is started. */
+enum Proxy {
+  DRAIN_PROXY("drain-proxy"),
+  DRAIN_PROXY_UNIX("drain-proxy, Unix socket"),
+  NGINX("nginx"),
+  HAPROXY("HAProxy"),
+  HAPROXY_TCP("HAProxy, TCP mode"),
+  /** The baseline for added latency. */
+  NONE("no proxy");
+
+  final String title;
+
+  Proxy(String title) {
+    this.title = title;
+  }
+
+  boolean isOurs() {
+    return this == DRAIN_PROXY || this == DRAIN_PROXY_UNIX;
+  }
+
+  /** Whether it does our job of following HTTP. TCP mode does not, and is only the floor. */
+  boolean isPeer() {
+    return this == NGINX || this == HAPROXY;
+  }
+
+  Target start(Workload workload, App app, int core, Path folder)
+      throws IOException, InterruptedException {
+    int port = Programs.freePort();
+    int metricsPort = Programs.freePort();
+    ProcessBuilder command =
+        new ProcessBuilder(new ArrayList<>(List.of("taskset", "-c", "" + core)));
+    switch (this) {
+      case NONE -> {
+        return new Target(app.port(), null);
+      }
+      case DRAIN_PROXY, DRAIN_PROXY_UNIX -> {
+        command.command().add(Programs.PROJECT.resolve("bin/drain-proxy").toString());
+        String upstream = this == DRAIN_PROXY ? "" + app.port() : "unix:" + app.socket();
+        command.environment().putAll(settings(port, upstream, Programs.freePort(), metricsPort));
+      }
+      case NGINX -> {
+        Map<String, ?> values =
+            Map.of(
+                "port",
+                port,
+                "app",
+                app.http1Port(),
+                "protocol",
+                workload.isHttp2() ? "http2" : "");
+        command.command().addAll(Programs.nginx(folder, "nginx-proxy.conf", values));
+      }
+      case HAPROXY, HAPROXY_TCP -> command.command().addAll(haproxy(workload, port, app, folder));
+    }
+    Server server = Server.start(command, isOurs() ? metricsPort : port, folder);
+    if (isOurs()) {
+      scrape(metricsPort);
+    }
+    return new Target(port, server);
+  }
+
+  static Map<String, String> settings(int port, String upstream, int adminPort, int metricsPort) {
+    return Map.of(
+        "DRAIN_PORTS", port + ":" + upstream,
+        "DRAIN_ADMIN_PORT", "" + adminPort,
+        "DRAIN_METRICS_PORT", "" + metricsPort);
+  }
+
+  /** Makes the sidecar hold all that a monitored one holds. */
+  static void scrape(int metricsPort) throws IOException {
+    try (InputStream in =
+        URI.create("http://127.0.0.1:" + metricsPort + "/metrics").toURL().openStream()) {
+      in.transferTo(OutputStream.nullOutputStream());
+    }
+  }
+
+  private List<String> haproxy(Workload workload, int port, App app, Path folder)
+      throws IOException {
+    Map<String, ?> values =
+        Map.of(
+            "port", port,
+            "app", app.port(),
+            "mode", this == HAPROXY ? "http" : "tcp",
+            "protocol", this == HAPROXY && workload.isHttp2() ? "proto h2" : "",
+            "splice", workload.isBulk() ? "option splice-request\n  option splice-response" : "");
+    Path file = Programs.configure("haproxy.cfg", folder.resolve("haproxy.cfg"), values);
+    return List.of("haproxy", "-db", "-f", file.toString());
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

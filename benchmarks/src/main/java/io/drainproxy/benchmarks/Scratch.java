@@ -1,0 +1,23 @@
+package io.drainproxy.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** A temporary folder, deleted with all that it holds. */
+record Scratch(Path path) implements AutoCloseable {
+  static Scratch create() throws IOException {
+    return new Scratch(Files.createTempDirectory("drain-benchmark"));
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (Stream<Path> files = Files.walk(path)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+}

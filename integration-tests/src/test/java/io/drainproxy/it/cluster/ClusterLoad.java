@@ -1,0 +1,54 @@
+package io.drainproxy.it.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.it.support.Child;
+import io.drainproxy.it.support.Json;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Clients that call port 80 of the namespace's Service from inside the cluster, and never retry.
+ */
+public final class ClusterLoad implements AutoCloseable {
+  public enum Kind {
+    /** 4 clients on new connections, 10 on kept-alive ones, and 6 whose requests take 12 s. */
+    HTTP,
+    /** The same, and one client that submits batches of background jobs. */
+    JOBS,
+    /** 12 long-lived channels, 4 of them with calls that take 12 s. */
+    GRPC
+  }
+
+  /** How many calls were made, and the reason for each that was lost. */
+  public record Count(int sent, List<String> lost) {}
+
+  private final Child clients;
+
+  /** Returns once every client has started. */
+  public ClusterLoad(Namespace namespace, Kind kind) {
+    String service = namespace.serviceIp();
+    clients =
+        namespace.inClient(
+            Images.python("load.py"), kind.name().toLowerCase(Locale.ROOT), service, 80);
+    clients.awaitOutput("running");
+  }
+
+  /** Lets each client finish its call. */
+  public Count stop() {
+    clients.closeInput();
+    Json count = Json.parse(clients.awaitSuccess().lines().toList().getLast());
+    return new Count((int) count.number("sent"), count.texts("lost"));
+  }
+
+  public void assertNoneLost() {
+    Count count = stop();
+    assertThat(count.lost()).as("lost of %d calls", count.sent()).isEmpty();
+    assertThat(count.sent()).isGreaterThan(100);
+  }
+
+  @Override
+  public void close() {
+    clients.close();
+  }
+}

@@ -1,0 +1,149 @@
+package io.drainproxy.it.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.github.dockerjava.api.model.Capability;
+import io.drainproxy.it.support.Message;
+import io.drainproxy.it.support.Wait;
+import io.drainproxy.it.support.Wire;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
+import org.testcontainers.containers.Container.ExecResult;
+import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.containers.wait.strategy.LogMessageWaitStrategy;
+
+/** The built image, confined as the examples confine it. */
+@Tag("container")
+@EnabledIf("io.drainproxy.it.cluster.AskedFor#docker")
+class ImageIT {
+  @AutoClose private final GenericContainer<?> sidecar = confinedSidecar();
+
+  @AutoClose
+  private final GenericContainer<?> app =
+      new GenericContainer<>(Images.APPS)
+          .withCommand(Images.python("app.py").toArray(String[]::new))
+          .withExposedPorts(8000, 9902)
+          .waitingFor(printing("listening"));
+
+  @Test
+  void usesNativeEpollOnAReadOnlyFileSystemAndWarnsOfNothing() {
+    sidecar.start();
+
+    assertThat(sidecar.getLogs())
+        .contains("epoll")
+        .doesNotContainIgnoringCase("warn")
+        .doesNotContainIgnoringCase("error");
+  }
+
+  @Test
+  void isSmallAndHasNoShellAndNoRoot() throws Exception {
+    sidecar.start();
+
+    var image = sidecar.getDockerClient().inspectImageCmd(Images.SIDECAR).exec();
+    assertThat(image.getSize()).isLessThanOrEqualTo(100_000_000);
+    assertThat(image.getConfig().getUser())
+        .as("a number, for runAsNonRoot")
+        .isEqualTo("65532:65532");
+    assertThat(sidecar.execInContainer("sh", "-c", "true").getExitCode()).isNotZero();
+  }
+
+  @Test
+  void theJvmIsProcessOneAndLoadsTheRelayFromTheAotCache() {
+    sidecar.withEnv("JAVA_TOOL_OPTIONS", "-XX:AOTMode=on -Xlog:class+load:stdout:pid");
+    startPod();
+
+    assertThat(get(8000, "/").body()).isEqualTo("done\n");
+    assertThat(get(9902, "/metrics").body()).contains("drain_requests_total");
+
+    List<String> loaded =
+        sidecar.getLogs().lines().filter(line -> line.contains(" source: ")).toList();
+    assertThat(loaded).allMatch(line -> line.startsWith("[1] "));
+    assertThat(loaded)
+        .filteredOn(
+            line ->
+                line.matches(
+                    "\\S+ io\\.drainproxy\\.(Main|relay\\.\\w+|wire\\.\\w+|metrics\\.\\w+) .*"))
+        .isNotEmpty()
+        .allMatch(line -> line.endsWith("source: shared objects file"));
+  }
+
+  @Test
+  void sigtermLetsARequestFinishAndThenExitsWithZero() {
+    startPod();
+
+    try (Wire client = Wire.to(app.getHost(), app.getMappedPort(8000))) {
+      client.send(Message.get("/slow-body?seconds=5")).readHead();
+      sidecar
+          .getDockerClient()
+          .killContainerCmd(sidecar.getContainerId())
+          .withSignal("TERM")
+          .exec();
+
+      assertThat(client.read(5)).isEqualTo("done\n");
+    }
+    assertThat(exitCode()).isZero();
+    assertThat(sidecar.getLogs()).contains("\"trigger\":\"signal\"", "\"outcome\":\"clean\"");
+  }
+
+  @Test
+  void anExecHookCanCallItByNameAsAnyUser() throws Exception {
+    sidecar.withCreateContainerCmdModifier(create -> create.withUser("1000770000:0"));
+    startPod();
+
+    ExecResult drain = sidecar.execInContainer("drain-proxy", "drain");
+
+    assertThat(drain)
+        .returns("drained: clean\n", ExecResult::getStdout)
+        .returns("", ExecResult::getStderr)
+        .returns(0, ExecResult::getExitCode);
+    assertThat(get(9902, "/ready").status()).isEqualTo(503);
+    assertThat(get(9902, "/live").status()).isEqualTo(200);
+  }
+
+  @Test
+  void aBadSettingStopsItWithOneLine() {
+    sidecar.withEnv("DRAIN_GRACE_PERIOD", "soon");
+
+    assertThatThrownBy(sidecar::start).hasStackTraceContaining("exited with code 2");
+    assertThat(sidecar.getLogs()).hasLineCount(1).contains("soon");
+  }
+
+  /** Starts the two containers in one network namespace, as in a pod. */
+  private void startPod() {
+    app.start();
+    sidecar.withNetworkMode("container:" + app.getContainerId()).start();
+  }
+
+  private Message get(int port, String target) {
+    try (Wire wire = Wire.to(app.getHost(), app.getMappedPort(port))) {
+      return wire.exchange(Message.get(target));
+    }
+  }
+
+  private long exitCode() {
+    Wait.until("the sidecar has exited", () -> !sidecar.isRunning());
+    return sidecar.getCurrentContainerInfo().getState().getExitCodeLong();
+  }
+
+  private static GenericContainer<?> confinedSidecar() {
+    return new GenericContainer<>(Images.SIDECAR)
+        .withEnv("DRAIN_SETTLE_MIN", "1")
+        .withCreateContainerCmdModifier(
+            create ->
+                create
+                    .getHostConfig()
+                    .withReadonlyRootfs(true)
+                    .withCapDrop(Capability.ALL)
+                    .withSecurityOpts(List.of("no-new-privileges"))
+                    .withMemory(256L << 20))
+        .waitingFor(printing("listening"));
+  }
+
+  private static LogMessageWaitStrategy printing(String text) {
+    return new LogMessageWaitStrategy().withRegEx(".*" + text + ".*");
+  }
+}

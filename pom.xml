@@ -21,6 +21,7 @@
   <modules>
     <module>proxy</module>
     <module>tools</module>
+    <module>image</module>
     <module>integration-tests/spring-app</module>
     <module>integration-tests</module>
     <module>benchmarks</module>

@@ -13,7 +13,7 @@ public final class Images {
   /** Python with grpcio, nginx and curl, as built by the Dockerfile beside the scripts. */
   public static final String APPS = System.getProperty("it.apps-image", "drain-proxy-apps:1");
 
-  static final String JAVA = System.getProperty("it.java-image", "eclipse-temurin:25-jre");
+  static final String JAVA = System.getProperty("it.java-image", "eclipse-temurin:25");
 
   private Images() {}
 

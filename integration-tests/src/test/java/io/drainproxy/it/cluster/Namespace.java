@@ -114,10 +114,14 @@ public final class Namespace implements AutoCloseable {
 
   /** Starts a command in the clients' pod. */
   public Child inClient(Object... command) {
-    await(
-        "the clients' pod is ready",
-        () -> watch.pods().stream().anyMatch(pod -> pod.name().equals(CLIENT) && pod.isReady()));
-    return start("exec", "--stdin", CLIENT, "--", Project.command(command));
+    return start("exec", "--stdin", client().name(), "--", Project.command(command));
+  }
+
+  /** Returns the clients' pod once it is ready. */
+  Pod client() {
+    Predicate<Pod> ready = pod -> pod.name().equals(CLIENT) && pod.isReady();
+    await("the clients' pod is ready", () -> watch.pods().stream().anyMatch(ready));
+    return watch.pods().stream().filter(ready).findFirst().orElseThrow();
   }
 
   /** Runs curl in the clients' pod, and returns what it printed. */

@@ -1,0 +1,19 @@
+ARG BUILD_IMAGE=maven:3-eclipse-temurin-25
+ARG RUNTIME_IMAGE=gcr.io/distroless/base-nossl-debian12
+
+FROM ${BUILD_IMAGE} AS build
+WORKDIR /src
+COPY . .
+RUN mvn -B -q -pl tools,image -am -Dmaven.test.skip=true package
+RUN image/assemble
+
+FROM ${RUNTIME_IMAGE}
+LABEL org.opencontainers.image.title="drain-proxy" \
+      org.opencontainers.image.description="Lets a pod finish its requests before its app is stopped" \
+      org.opencontainers.image.licenses="Apache-2.0"
+COPY --from=build /opt/drain-proxy /opt/drain-proxy
+COPY --from=build /usr/local/bin/drain-proxy /usr/local/bin/drain-proxy
+ENV PATH=/usr/local/bin:/usr/bin:/bin MALLOC_ARENA_MAX=1
+USER 65532:65532
+EXPOSE 8000 9902
+ENTRYPOINT ["drain-proxy"]

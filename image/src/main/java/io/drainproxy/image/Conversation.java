@@ -1,0 +1,74 @@
+package io.drainproxy.image;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+
+/** Both ends of one relayed connection. Text is one char for each byte. */
+record Conversation(Socket client, Socket app) implements AutoCloseable {
+  static final int TIMEOUT_MILLIS = 60_000;
+
+  /** Connects through the sidecar, and makes the first exchange. */
+  static Conversation open(int port, ServerSocket appListener, String request, String response)
+      throws IOException {
+    Socket client = prepare(new Socket(appListener.getInetAddress(), port));
+    send(client, request);
+    Socket app = acceptTalker(appListener);
+    receive(app, request.length() - 1);
+    send(app, response);
+    receive(client, response.length());
+    return new Conversation(client, app);
+  }
+
+  void exchange(String request, String response) throws IOException {
+    send(client, request);
+    receive(app, request.length());
+    send(app, response);
+    receive(client, response.length());
+  }
+
+  @Override
+  public void close() throws IOException {
+    client.close();
+    app.close();
+  }
+
+  /** Takes the first byte of the first connection that has one; the sidecar's checks have none. */
+  private static Socket acceptTalker(ServerSocket listener) throws IOException {
+    while (true) {
+      Socket socket = prepare(listener.accept());
+      if (talks(socket)) {
+        return socket;
+      }
+      socket.close();
+    }
+  }
+
+  private static boolean talks(Socket socket) throws IOException {
+    try {
+      return socket.getInputStream().read() >= 0;
+    } catch (SocketException _) {
+      return false;
+    }
+  }
+
+  private static Socket prepare(Socket socket) throws IOException {
+    socket.setTcpNoDelay(true);
+    socket.setSoTimeout(TIMEOUT_MILLIS);
+    return socket;
+  }
+
+  private static void send(Socket socket, String text) throws IOException {
+    socket.getOutputStream().write(text.getBytes(ISO_8859_1));
+  }
+
+  private static void receive(Socket socket, int length) throws IOException {
+    if (socket.getInputStream().readNBytes(length).length < length) {
+      throw new EOFException("the sidecar closed a connection in mid-message");
+    }
+  }
+}

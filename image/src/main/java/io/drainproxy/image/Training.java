@@ -1,0 +1,79 @@
+package io.drainproxy.image;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.URLConnection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** Starts the given program on its default ports, and plays its app, clients and kubelet. */
+public final class Training {
+  private static final int PORT = 8000;
+  private static final int ADMIN = 9901;
+  private static final int METRICS = 9902;
+
+  private Training() {}
+
+  public static void main(String[] command) throws IOException, InterruptedException {
+    ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+    builder
+        .environment()
+        .putAll(Map.of("DRAIN_GRACE_PERIOD", "4", "DRAIN_ADMIN_NODE_IP", "192.0.2.1"));
+    Process sidecar = builder.start();
+    try {
+      live(sidecar);
+      // The JVM writes the cache as it exits.
+      if (!sidecar.waitFor(Duration.ofMinutes(5)) || sidecar.exitValue() != 0) {
+        throw new IOException("the sidecar did not exit cleanly after SIGTERM");
+      }
+    } finally {
+      sidecar.destroyForcibly();
+    }
+  }
+
+  private static void live(Process sidecar) throws IOException, InterruptedException {
+    try (ServerSocket app = new ServerSocket(8080, 128, InetAddress.getLoopbackAddress())) {
+      app.setSoTimeout(Conversation.TIMEOUT_MILLIS);
+      awaitReady(sidecar);
+      List<Conversation> open = new Traffic(PORT, app).send();
+      get(METRICS, "/live");
+      get(METRICS, "/metrics");
+      get(ADMIN, "/status");
+      get(ADMIN, "/drain");
+      for (Conversation conversation : open) {
+        conversation.close();
+      }
+    }
+    sidecar.destroy();
+  }
+
+  private static void awaitReady(Process sidecar) throws IOException, InterruptedException {
+    Instant deadline = Instant.now().plusMillis(Conversation.TIMEOUT_MILLIS);
+    while (true) {
+      try {
+        get(METRICS, "/ready");
+        return;
+      } catch (IOException e) {
+        if (!sidecar.isAlive() || Instant.now().isAfter(deadline)) {
+          throw e;
+        }
+        Thread.sleep(100);
+      }
+    }
+  }
+
+  private static void get(int port, String path) throws IOException {
+    URLConnection connection =
+        URI.create("http://127.0.0.1:" + port + path).toURL().openConnection();
+    connection.setReadTimeout(Conversation.TIMEOUT_MILLIS);
+    try (InputStream body = connection.getInputStream()) {
+      body.transferTo(OutputStream.nullOutputStream());
+    }
+  }
+}

@@ -16,6 +16,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "benchmarks/run",
     sortOptions = false,
+    subcommands = Footprint.class,
     description = {
       "Measures drain-proxy beside nginx and HAProxy. Needs Linux, two quiet cores and, in Debian's names:",
       "  apt-get install nginx-light haproxy wrk nghttp2-client",

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ServerSocket;
+import java.net.URI;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,6 +38,16 @@ final class Programs {
       return builder.start();
     } catch (IOException e) {
       throw new VoidRun(e.getMessage() + "; see --help for what to install");
+    }
+  }
+
+  /** Makes a call that must succeed, on a connection of its own as a probe does. */
+  static void get(int port, String path) throws IOException {
+    URLConnection http = URI.create("http://127.0.0.1:" + port + path).toURL().openConnection();
+    http.setRequestProperty("Connection", "close");
+    http.setReadTimeout(60_000);
+    try (InputStream body = http.getInputStream()) {
+      body.readAllBytes();
     }
   }
 

@@ -1,9 +1,6 @@
 package io.drainproxy.benchmarks;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,7 +62,8 @@ enum Proxy {
     }
     Server server = Server.start(command, isOurs() ? metricsPort : port, folder);
     if (isOurs()) {
-      scrape(metricsPort);
+      // A scrape makes the sidecar hold all that a monitored one holds.
+      Programs.get(metricsPort, "/metrics");
     }
     return new Target(port, server);
   }
@@ -75,14 +73,6 @@ enum Proxy {
         "DRAIN_PORTS", port + ":" + upstream,
         "DRAIN_ADMIN_PORT", "" + adminPort,
         "DRAIN_METRICS_PORT", "" + metricsPort);
-  }
-
-  /** Makes the sidecar hold all that a monitored one holds. */
-  static void scrape(int metricsPort) throws IOException {
-    try (InputStream in =
-        URI.create("http://127.0.0.1:" + metricsPort + "/metrics").toURL().openStream()) {
-      in.transferTo(OutputStream.nullOutputStream());
-    }
   }
 
   private List<String> haproxy(Workload workload, int port, App app, Path folder)

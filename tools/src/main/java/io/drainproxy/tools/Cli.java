@@ -2,6 +2,7 @@ package io.drainproxy.tools;
 
 import io.drainproxy.Version;
 import io.drainproxy.config.UserError;
+import io.drainproxy.tools.drill.DrillCommand;
 import io.drainproxy.tools.remote.DrainCommand;
 import io.drainproxy.tools.remote.StatusCommand;
 import java.io.PrintWriter;
@@ -13,7 +14,7 @@ import picocli.CommandLine.ScopeType;
 /** Every command but the sidecar itself. A {@link UserError} becomes one line and exit code 2. */
 @Command(
     name = "drain-proxy",
-    subcommands = {DrainCommand.class, StatusCommand.class},
+    subcommands = {DrillCommand.class, DrainCommand.class, StatusCommand.class},
     customSynopsis = {"drain-proxy [--config FILE]", "   or: drain-proxy COMMAND [OPTIONS]"},
     description = {
       "Lets a pod finish its requests before its app is stopped.",

@@ -1,0 +1,73 @@
+package io.drainproxy.it.frameworks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.it.support.Needs;
+import io.drainproxy.it.support.Ports;
+import io.drainproxy.it.support.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The drill on Node, gunicorn and nginx, with the settings that their recipes give. */
+class ServersIT {
+  private final int port = Ports.free();
+  private final Drill drill = new Drill();
+
+  @Test
+  void nodeBelowAShellFinishesItsRequestsAndJobsAndRunsItsShutdownCode() {
+    Needs.linux();
+    Drill.Result result =
+        drill
+            .set("work.checks", "/pending")
+            .set("stop.signal", "TERM")
+            .run(
+                List.of("--port", port, "--path", "/slow?seconds=5"),
+                List.of("--job", "/jobs?seconds=7", "--job-done", "job finished"),
+                List.of("--", "sh", "-c", "\"$@\"; true", "sh"),
+                Drill.nodeApp(port));
+
+    result.assertOnlyTheBareRunLostRequests();
+    assertThat(result.json().number("bare.jobs.lost")).isPositive();
+    assertThat(result.json().number("protected.jobs.accepted")).isPositive();
+    assertThat(result.json().number("protected.jobs.lost")).isZero();
+    assertThat(result.json().text("bare.app")).isEqualTo("orphaned");
+    assertThat(result.bareLog()).doesNotContain("shutdown code ran");
+    assertThat(result.protectedLog()).contains("shutdown code ran");
+  }
+
+  @Test
+  void gunicornAnswersTheRequestsThatWaitInItsBacklog() {
+    Drill.Result result =
+        drill.run(
+            List.of("--port", port, "--path", "/slow", "--clients", 4, "--"),
+            List.of(Needs.program("gunicorn"), "--workers", 2, "--bind", "127.0.0.1:" + port),
+            List.of("--chdir", Project.resource("frameworks"), "wsgi:app"));
+
+    result.assertOnlyTheBareRunLostRequests();
+    // gunicorn finishes what its workers hold, so what it cuts off was waiting to be accepted.
+    assertThat(result.json().number("bare.causes.cut off")).isPositive();
+  }
+
+  @Test
+  void nginxFinishesItsDownloadsAndIsStoppedWithQuit(@TempDir Path dir) throws IOException {
+    Needs.linux();
+    String template = Files.readString(Path.of(Project.resource("frameworks/nginx.conf")));
+    Path conf = Files.writeString(dir.resolve("nginx.conf"), template.replace("PORT", "" + port));
+
+    Drill.Result result =
+        drill
+            .set("stop.signal", "QUIT")
+            .run(
+                List.of("--port", port, "--path", "/slow", "--"),
+                List.of(Needs.program("nginx"), "-e", "stderr", "-p", dir, "-c", conf));
+
+    result.assertOnlyTheBareRunLostRequests();
+    assertThat(result.json().number("bare.clients.slow.lost")).isPositive();
+    assertThat(result.protectedLog()).contains("(SIGQUIT) received").doesNotContain("(SIGTERM)");
+    assertThat(result.json().text("protected.report.app")).isEqualTo("gone");
+  }
+}

@@ -1,0 +1,2 @@
+/** The drill, and the frameworks that people run: each terminated bare and behind the sidecar. */
+package io.drainproxy.it.frameworks;

@@ -1,0 +1,83 @@
+package io.drainproxy.tools.drill;
+
+import io.drainproxy.config.UserError;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** A process whose output is read as it comes, and whose last lines are kept to explain a fault. */
+final class Child {
+  private static final int KEPT_LINES = 15;
+  private static final Duration LAST_OUTPUT = Duration.ofSeconds(5);
+
+  private final String name;
+  private final Progress progress;
+  private final Process process;
+  private final Thread reader;
+  private final Deque<String> lastLines = new ArrayDeque<>();
+
+  Child(
+      String name,
+      List<String> command,
+      Map<String, String> environment,
+      Progress progress,
+      Consumer<String> onLine) {
+    this.name = name;
+    this.progress = progress;
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().putAll(environment);
+    try {
+      process = Processes.start(builder);
+    } catch (IOException e) {
+      throw new UserError("cannot start the " + name + ": " + e.getMessage());
+    }
+    reader = Thread.ofPlatform().daemon().start(() -> read(onLine));
+  }
+
+  Process process() {
+    return process;
+  }
+
+  /** Waits until all that the dead process wrote has been passed on. */
+  void awaitOutput() throws InterruptedException {
+    var _ = reader.join(LAST_OUTPUT);
+  }
+
+  /** Shows the process's last lines, and returns the error to throw. */
+  UserError failure(String problem) throws InterruptedException {
+    Processes.killAll();
+    awaitOutput();
+    Processes.holdIfExiting();
+    synchronized (lastLines) {
+      progress.lastWords(name, List.copyOf(lastLines));
+    }
+    return new UserError(problem);
+  }
+
+  private void read(Consumer<String> onLine) {
+    try (BufferedReader lines = process.inputReader(StandardCharsets.UTF_8)) {
+      for (String line; (line = lines.readLine()) != null; ) {
+        keep(line);
+        progress.output(name, line);
+        onLine.accept(line);
+      }
+    } catch (IOException e) {
+      keep("(its output ends here: " + e.getMessage() + ")");
+    }
+  }
+
+  private void keep(String line) {
+    synchronized (lastLines) {
+      lastLines.addLast(line);
+      if (lastLines.size() > KEPT_LINES) {
+        lastLines.removeFirst();
+      }
+    }
+  }
+}

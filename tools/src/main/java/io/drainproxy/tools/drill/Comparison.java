@@ -1,0 +1,68 @@
+package io.drainproxy.tools.drill;
+
+import io.drainproxy.config.Durations;
+import io.drainproxy.config.Settings;
+import io.drainproxy.config.StopMethod;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The two runs of a drill, and what follows from them. */
+record Comparison(Plan plan, Settings settings, Run bare, Run proxied) {
+  boolean passed() {
+    return proxied.lostNothing();
+  }
+
+  boolean hasJobs() {
+    return plan.jobDone().isPresent();
+  }
+
+  /** Returns the sidecar's advice, and what only the drill can see. */
+  List<String> advice() {
+    List<String> advice = new ArrayList<>(proxied.report().texts("advice"));
+    if (!proxied.report().has("outcome")) {
+      advice.add("The sidecar gave no report of the drain; --verbose shows its log.");
+    }
+    if (proxied.tally().causes().containsKey("refused")
+        && plan.lag().compareTo(settings.budget().settleMin()) > 0) {
+      advice.add(
+          "The balancer was still routing when the listener closed: set DRAIN_SETTLE_MIN to more than its lag of %s."
+              .formatted(Durations.format(plan.lag())));
+    }
+    adviseOnJobs(advice);
+    adviseOnEnding(advice);
+    if (bare.lostNothing() && passed()) {
+      advice.add(
+          "The app lost nothing bare either. A slower request (--path) or balancer (--lag) is a harder test.");
+    }
+    return advice;
+  }
+
+  private void adviseOnJobs(List<String> advice) {
+    Tally tally = proxied.tally();
+    if (tally.jobsFinished() > tally.sent(ClientKind.JOB)) {
+      advice.add(
+          "More lines matched --job-done than jobs were sent, so lost jobs may have gone uncounted: make it match one line for each job.");
+    }
+    if (tally.jobsUnfinished() == 0) {
+      return;
+    }
+    if (settings.work().checks().isEmpty()) {
+      advice.add(
+          "The proxy cannot see background jobs by itself: set DRAIN_WORK_CHECKS, or DRAIN_WORK_PRESET=spring.");
+    } else if (tally.jobsFinished() == 0) {
+      advice.add(
+          "No line of the app's output matched --job-done. Is the pattern right, and the output unbuffered? --verbose shows it.");
+    }
+  }
+
+  private void adviseOnEnding(List<String> advice) {
+    if (proxied.ending() == AppContainer.Ending.KILLED) {
+      advice.add(
+          "The app did not exit when it was told to, and was killed at the end of the grace period. DRAIN_STOP_SIGNAL sends it another signal.");
+    } else if (proxied.ending() == AppContainer.Ending.ORPHANED
+        && settings.stop() instanceof StopMethod.Hook) {
+      advice.add(
+          "The command's first process did not pass the signal on, so the app's own shutdown code never ran. Start the app with exec, or set DRAIN_STOP_SIGNAL=TERM.");
+    }
+  }
+}

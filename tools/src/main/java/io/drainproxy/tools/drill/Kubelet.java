@@ -1,0 +1,101 @@
+package io.drainproxy.tools.drill;
+
+import io.drainproxy.tools.remote.Fields;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Starts a pod, puts it under traffic and deletes it, in the order in which the kubelet works. */
+final class Kubelet {
+  /** What the kubelet allows after the stop signal when a hook has used up the grace period. */
+  private static final Duration LEAST_PATIENCE = Duration.ofSeconds(2);
+
+  private final Plan plan;
+  private final Duration gracePeriod;
+  private final Progress progress;
+
+  Kubelet(Plan plan, Duration gracePeriod, Progress progress) {
+    this.plan = plan;
+    this.gracePeriod = gracePeriod;
+    this.progress = progress;
+  }
+
+  Run rehearse(boolean behindProxy) throws InterruptedException {
+    try {
+      Tally tally = new Tally();
+      progress.waitingFor("the app to answer on port " + plan.port());
+      AppContainer app = new AppContainer(plan, tally, progress);
+      InetSocketAddress pod = app.awaitReady();
+      SidecarContainer sidecar = null;
+      if (behindProxy) {
+        progress.waitingFor("the sidecar to be ready");
+        sidecar = new SidecarContainer(plan, progress);
+        pod = sidecar.awaitReady();
+      }
+      Stopwatch clock = Stopwatch.zeroIn(Traffic.WARM_UP);
+      progress.follow(clock, tally);
+      Traffic traffic = new Traffic(plan, pod, clock, tally);
+      progress.event("ready; clients start");
+      traffic.start();
+      Thread.sleep(clock.until(Duration.ZERO));
+      requireHealthy(app, tally);
+      progress.event("pod deleted, with %d in flight".formatted(tally.inFlight()));
+      Thread balancer = Thread.startVirtualThread(() -> announceRouting(clock));
+      Run run = delete(app, sidecar, clock, tally);
+      balancer.join();
+      traffic.finish();
+      return run;
+    } finally {
+      Processes.killAll();
+      progress.rest();
+      Processes.holdIfExiting();
+    }
+  }
+
+  /** A failure before the deletion is not the shutdown's, and would spoil the comparison. */
+  private void requireHealthy(AppContainer app, Tally tally) throws InterruptedException {
+    app.requireAlive();
+    if (tally.lost() > 0) {
+      Tally.Loss loss = tally.losses().getFirst();
+      ClientKind kind = loss.kind();
+      throw app.failure(
+          "%s %s (%s) was %s before any shutdown, so there is nothing to compare"
+              .formatted(kind.method, plan.path(kind), kind.option, loss.cause()));
+    }
+  }
+
+  private Run delete(
+      AppContainer app, @Nullable SidecarContainer sidecar, Stopwatch clock, Tally tally)
+      throws InterruptedException {
+    if (sidecar != null) {
+      sidecar.hook(gracePeriod);
+    }
+    if (app.isAlive()) {
+      progress.event("SIG" + plan.stopSignal() + " sent to the app");
+    }
+    AppContainer.Ending ending = app.stop(patience(clock), sidecar == null ? -1 : sidecar.pid());
+    double appGone = clock.now();
+    progress.event(
+        switch (ending) {
+          case EXITED -> "the app has exited";
+          case KILLED -> "the grace period is over: the app is killed";
+          case ORPHANED -> "the app's first process has exited: the rest is killed";
+        });
+    Fields report = sidecar == null ? Fields.NONE : sidecar.stop(patience(clock));
+    return new Run(tally, ending, appGone, sidecar == null ? appGone : clock.now(), report);
+  }
+
+  private void announceRouting(Stopwatch clock) {
+    try {
+      Thread.sleep(clock.until(plan.lag()));
+      progress.event("the balancer stops sending new connections");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private Duration patience(Stopwatch clock) {
+    Duration left = clock.until(gracePeriod);
+    return left.compareTo(LEAST_PATIENCE) > 0 ? left : LEAST_PATIENCE;
+  }
+}

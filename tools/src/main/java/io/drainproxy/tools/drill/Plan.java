@@ -1,0 +1,34 @@
+package io.drainproxy.tools.drill;
+
+import io.drainproxy.config.Signal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * What both runs of a drill have in common.
+ *
+ * @param paths what each kind of client asks for; a kind that is absent takes no part
+ * @param jobDone matches the line that the app prints for each finished job
+ * @param lag how long after the deletion new connections still come to the pod
+ * @param stopSignal what the kubelet sends to the app's first process
+ * @param environment the variables from which the sidecar takes its settings
+ */
+record Plan(
+    List<String> command,
+    int port,
+    Map<ClientKind, String> paths,
+    List<Map.Entry<String, String>> headers,
+    Optional<Pattern> jobDone,
+    int clients,
+    Duration lag,
+    Duration startTimeout,
+    Signal stopSignal,
+    Map<String, String> environment) {
+
+  String path(ClientKind kind) {
+    return paths.getOrDefault(kind, "/");
+  }
+}

@@ -1,0 +1,125 @@
+package io.drainproxy.tools.drill;
+
+import io.drainproxy.tools.remote.Fields;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Tells what happens as it happens: a line for each event and, on a terminal, running counts. */
+final class Progress implements AutoCloseable {
+  private static final String SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+  private static final String ERASE_LINE = "\r\033[K";
+  private static final int FRAME_MILLIS = 100;
+
+  private final PrintWriter out;
+  private final PrintWriter err;
+  private final Style style;
+  private final boolean live;
+  private final boolean verbose;
+  private final ScheduledExecutorService frames =
+      Executors.newSingleThreadScheduledExecutor(Thread.ofVirtual().factory());
+  private @Nullable Supplier<String> status;
+  private @Nullable Stopwatch clock;
+  private int frame;
+
+  Progress(PrintWriter out, PrintWriter err, Style style, boolean live, boolean verbose) {
+    this.out = out;
+    this.err = err;
+    this.style = style;
+    this.live = live;
+    this.verbose = verbose;
+    if (live) {
+      frames.scheduleWithFixedDelay(this::redraw, 0, FRAME_MILLIS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  synchronized void say(String line) {
+    print(out, line);
+  }
+
+  synchronized void waitingFor(String what) {
+    status = () -> style.faint("waiting for " + what);
+  }
+
+  /** From now on, stamps events with this clock and shows these counts. */
+  synchronized void follow(Stopwatch clock, Tally tally) {
+    this.clock = clock;
+    status = () -> counts(tally);
+  }
+
+  /** Ends the running counts, until the next run starts. */
+  synchronized void rest() {
+    erase();
+    status = null;
+    clock = null;
+  }
+
+  synchronized void event(String text) {
+    print(out, "  " + style.faint(time()) + "  " + text);
+  }
+
+  synchronized void warning(String text) {
+    event(style.notable(Fields.printable(text)));
+  }
+
+  /** Shows a line from one of the processes, if the user asked for those. */
+  synchronized void output(String process, String line) {
+    if (verbose) {
+      quote(process, line);
+    }
+  }
+
+  /** Shows the last lines of a process that failed, unless they have been shown already. */
+  synchronized void lastWords(String process, List<String> lines) {
+    if (!verbose) {
+      lines.forEach(line -> quote(process, line));
+    }
+  }
+
+  @Override
+  public void close() {
+    frames.shutdownNow();
+  }
+
+  private void quote(String process, String line) {
+    String plain = line.replaceAll("\033\\[[\\d;]*m", "").replace('\t', ' ');
+    print(err, "%9s | %s".formatted(process, Fields.printable(plain)));
+  }
+
+  private String counts(Tally tally) {
+    String lost = tally.lost() + " lost";
+    String jobs = tally.jobsAccepted() == 0 ? "" : ", " + tally.jobsUnfinished() + " jobs open";
+    return "%d answered, %d in flight, %s%s"
+        .formatted(
+            tally.answered(), tally.inFlight(), tally.lost() == 0 ? lost : style.bad(lost), jobs);
+  }
+
+  private String time() {
+    return "%7s".formatted(clock == null ? "" : Stopwatch.format(clock.now()));
+  }
+
+  private synchronized void redraw() {
+    if (status != null) {
+      String spinner = String.valueOf(SPINNER.charAt(frame++ % SPINNER.length()));
+      out.print(ERASE_LINE + style.accent(spinner + " " + time()) + "  " + status.get());
+      out.flush();
+    }
+  }
+
+  private void print(PrintWriter to, String line) {
+    erase();
+    to.println(line);
+    to.flush();
+  }
+
+  private void erase() {
+    if (live) {
+      out.print(ERASE_LINE);
+      out.flush();
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package io.drainproxy.tools.drill;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.drainproxy.config.Signal;
+import io.drainproxy.config.StopMethod;
+import io.drainproxy.config.UserError;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+
+class DrillOptionsTest {
+  static Plan plan(Map<String, String> environment, String... arguments) {
+    DrillCommand command = new DrillCommand();
+    new CommandLine(command).parseArgs(arguments);
+    return command.options.plan(environment);
+  }
+
+  @Test
+  void optionsAreReadAsPeopleTypeThem() {
+    Plan plan =
+        plan(
+            Map.of(),
+            "--port=8080",
+            "--path= search?q=a b&city=Köln&n=%31 ",
+            "--lag=1.5",
+            "--stop-signal=sigquit",
+            "--header=Authorization:Bearer x ",
+            "app");
+
+    assertThat(plan.path(ClientKind.SLOW)).isEqualTo("/search?q=a%20b&city=K%C3%B6ln&n=%31");
+    assertThat(plan.lag()).isEqualTo(Duration.ofMillis(1500));
+    assertThat(plan.stopSignal()).isEqualTo(Signal.QUIT);
+    assertThat(plan.headers()).containsExactly(Map.entry("Authorization", "Bearer x"));
+  }
+
+  @Test
+  void theAppKeepsItsOwnOptionsEvenWithoutTheDashes() {
+    Plan plan = plan(Map.of(), "--port", "8080", "uvicorn", "--port", "9", "-v");
+
+    assertThat(plan.port()).isEqualTo(8080);
+    assertThat(plan.command()).containsExactly("uvicorn", "--port", "9", "-v");
+  }
+
+  @Test
+  void thePodsSettingsApplyButNoProcessIsPickedByPattern() {
+    var pod = Map.of("DRAIN_GRACE_PERIOD", "45", "DRAIN_STOP_PROCESS", "java");
+
+    var settings = SidecarContainer.settings(plan(pod, "--port=8080", "app"));
+
+    assertThat(settings.budget().gracePeriod()).isEqualTo(Duration.ofSeconds(45));
+    assertThat(settings.stop()).isEqualTo(new StopMethod.BySignal(Signal.TERM, Optional.empty()));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "app, --port is missing",
+    "--port=8080, the command that starts it",
+    "--port=0 app, --port \"0\"",
+    "--port=1 --job=/jobs app, --job-done",
+    "--port=1 --job=/jobs --job-done=( app, a regular expression",
+    "--port=1 --path=http://localhost/slow app, only the path",
+    "--port=1 --lag=soon app, a duration",
+    "--port=1 --start-timeout=29d app, an hour at most",
+    "--port=1 --clients=0 app, --clients \"0\"",
+    "--port=1 --stop-signal=END app, such as TERM",
+    "--port=1 --header=token app, Name: value"
+  })
+  void aBadOptionIsNamed(String arguments, String message) {
+    assertThatThrownBy(() -> plan(Map.of(), arguments.split(" ")))
+        .isInstanceOf(UserError.class)
+        .hasMessageContaining(message);
+  }
+}

@@ -1,0 +1,39 @@
+package io.drainproxy.drain;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.OptionalDouble;
+
+/** One drain's dealings with the app. No method blocks. */
+public interface AppWatch {
+  enum Presence {
+    UNKNOWN,
+    UP,
+    GONE
+  }
+
+  /** How far stopping the app has got. */
+  enum Stop {
+    UNDER_WAY,
+    /** The proxy has nothing more to do: the kubelet takes over once the hook is answered. */
+    HANDED_OVER,
+    EXITED,
+    KILLED
+  }
+
+  Presence presence();
+
+  /** Starts to poll the work checks, if it has not yet; returns whether they have reported none. */
+  boolean awaitWork();
+
+  /** Returns each check's latest answer, which is empty if it has given none. */
+  Map<String, OptionalDouble> pendingWork();
+
+  /** Starts to stop the app, giving up or killing it once {@code limit} has passed. */
+  void stop(Duration limit);
+
+  Stop stopProgress();
+
+  /** Ends all polling, and any KILL that is still to come. */
+  void close();
+}

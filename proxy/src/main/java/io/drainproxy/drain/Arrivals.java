@@ -1,0 +1,115 @@
+package io.drainproxy.drain;
+
+import io.drainproxy.config.Budget;
+import java.net.InetAddress;
+import java.util.LinkedHashMap;
+import java.util.SequencedMap;
+
+/**
+ * Judges when new requests have stopped. Silence proves that only if it is longer than the gaps
+ * that are usual, so gaps are tracked for each source address, where a busy one cannot hide a
+ * sparse one, and for all together, where each client may call only once. Times are nanoseconds.
+ */
+public final class Arrivals {
+  static final int MOST_SOURCES = 1024;
+
+  /** A source counts as gone after this many times its longest recent gap. */
+  private static final int GAPS_OF_PROOF = 2;
+
+  /** A long gap is remembered for at least this many arrivals. */
+  private static final int WINDOW = 16;
+
+  private final long quiet;
+  private final long longestGap;
+  private final Source everyone = new Source();
+  private final SequencedMap<InetAddress, Source> sources = new LinkedHashMap<>(16, 0.75f, true);
+  private long count;
+
+  /** The recent history of one address. */
+  public static final class Source {
+    private boolean seen;
+    private boolean forgotten;
+    private long last;
+    private long gapThisWindow;
+    private long gapLastWindow;
+    private long windowStart;
+    private int windowCount;
+
+    private Source() {}
+
+    /** Whether the table has dropped this source, so that it must be looked up again. */
+    public boolean forgotten() {
+      return forgotten;
+    }
+
+    private long gap() {
+      return Math.max(gapThisWindow, gapLastWindow);
+    }
+
+    private void record(long now, long longestGap) {
+      if (!seen) {
+        seen = true;
+        windowStart = now;
+      } else if (now - last <= longestGap) {
+        gapThisWindow = Math.max(gapThisWindow, now - last);
+      }
+      last = now;
+      // A window outlasts the gap too, or one burst would erase the pause between bursts.
+      if (++windowCount >= WINDOW && now - windowStart >= gap()) {
+        gapLastWindow = gapThisWindow;
+        gapThisWindow = 0;
+        windowStart = now;
+        windowCount = 0;
+      }
+    }
+  }
+
+  public Arrivals(Budget budget) {
+    this.quiet = budget.settleQuiet().toNanos();
+    // A longer gap could never be waited out: it is a pause in the traffic, not its rhythm.
+    this.longestGap = budget.settleMax().toNanos();
+  }
+
+  /** Returns the source for an address; a caller may keep it to save the look-up. */
+  public Source source(InetAddress address) {
+    Source source = sources.computeIfAbsent(address, _ -> new Source());
+    if (sources.size() > MOST_SOURCES) {
+      sources.pollFirstEntry().getValue().forgotten = true;
+    }
+    return source;
+  }
+
+  public void record(Source source, long now) {
+    count++;
+    source.record(now, longestGap);
+    everyone.record(now, longestGap);
+  }
+
+  long count() {
+    return count;
+  }
+
+  /** Returns the time of the latest arrival; there must have been one. */
+  long last() {
+    return everyone.last;
+  }
+
+  /** Whether every source has been silent for long enough to be gone. */
+  boolean quiet(long now) {
+    return silentFor(now, GAPS_OF_PROOF);
+  }
+
+  /** Whether some source is still within its usual gap. */
+  boolean stillComing(long now) {
+    return !silentFor(now, 1);
+  }
+
+  private boolean silentFor(long now, int gaps) {
+    return silentFor(everyone, now, gaps)
+        && sources.values().stream().allMatch(source -> silentFor(source, now, gaps));
+  }
+
+  private boolean silentFor(Source source, long now, int gaps) {
+    return !source.seen || now - source.last >= Math.max(quiet, gaps * source.gap());
+  }
+}

@@ -1,0 +1,8 @@
+package io.drainproxy.drain;
+
+/** What starts a drain. */
+public enum Trigger implements Labelled {
+  HOOK,
+  SIGNAL,
+  COMMAND
+}

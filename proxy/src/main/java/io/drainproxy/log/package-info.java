@@ -1,0 +1,5 @@
+/** Keeps clients from flooding the log. It uses SLF4J and no other package of the project. */
+@NullMarked
+package io.drainproxy.log;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,212 @@
+package io.drainproxy.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.IoEvent;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoRegistration;
+import io.netty.channel.epoll.EpollIoEvent;
+import io.netty.channel.epoll.EpollIoHandle;
+import io.netty.channel.epoll.EpollIoOps;
+import io.netty.channel.epoll.Native;
+import io.netty.channel.unix.Errors;
+import io.netty.channel.unix.FileDescriptor;
+import io.netty.channel.unix.Socket;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.NotYetConnectedException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A socket under level-triggered epoll, so a read need not be repeated until it finds nothing. */
+final class EpollLink implements Link, EpollIoHandle {
+  private static final Logger LOG = LoggerFactory.getLogger(EpollLink.class);
+  private static final EpollIoOps BOTH = EpollIoOps.EPOLLIN.with(EpollIoOps.EPOLLOUT);
+
+  /** Epoll reports a hang-up whatever is asked for; edge-triggered, it does so only once. */
+  private static final EpollIoOps NEITHER = EpollIoOps.EPOLLET;
+
+  // Offsets in struct tcp_info.
+  private static final int UNACKED_AT = 24;
+  private static final int UNSENT_AT = 144;
+  private static final int TCP_CLOSE = 7;
+
+  private final IoEventLoop loop;
+  private final Socket socket;
+  private @Nullable Handler handler;
+  private @Nullable IoRegistration registration;
+  private EpollIoOps wanted = EpollIoOps.NONE;
+  private boolean connected;
+
+  EpollLink(IoEventLoop loop, Socket socket, boolean connected) {
+    this.loop = loop;
+    this.socket = socket;
+    this.connected = connected;
+  }
+
+  @Override
+  public void open(Handler handler) {
+    this.handler = handler;
+    registration = loop.register(this).syncUninterruptibly().getNow();
+  }
+
+  @Override
+  public void want(boolean reads, boolean writes) {
+    EpollIoOps ops =
+        reads ? (writes ? BOTH : EpollIoOps.EPOLLIN) : (writes ? EpollIoOps.EPOLLOUT : NEITHER);
+    if (ops.value() != wanted.value() && registration != null) {
+      wanted = ops;
+      registration.submit(ops);
+    }
+  }
+
+  @Override
+  public void handle(IoRegistration from, IoEvent event) {
+    int ops = ((EpollIoEvent) event).ops().value();
+    if (handler == null) {
+      return;
+    }
+    if (wanted.value() != NEITHER.value()) {
+      handler.ready(ops != Native.EPOLLOUT);
+    } else if ((ops & Native.EPOLLERR) != 0 && dead()) {
+      handler.broken();
+    }
+  }
+
+  @Override
+  public int read(ByteBuf into, int most) throws IOException {
+    try {
+      return moved(socket.recvAddress(into.memoryAddress(), 0, most));
+    } catch (IOException | NotYetConnectedException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public int write(ByteBuf bytes, int from, int to) throws IOException {
+    try {
+      return moved(socket.sendAddress(bytes.memoryAddress(), from, to));
+    } catch (IOException | NotYetConnectedException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Splices between two descriptors, one of which is this link's. */
+  int splice(FileDescriptor source, FileDescriptor target, int most) throws IOException {
+    try {
+      return moved(Native.splice(source.intValue(), -1, target.intValue(), -1, most));
+    } catch (IOException | NotYetConnectedException e) {
+      throw failure(e);
+    }
+  }
+
+  private int moved(int count) {
+    connected |= count != 0;
+    return count;
+  }
+
+  /** Linux reports a failed connect on the first use of the socket, which saves asking for it. */
+  private IOException failure(Exception cause) {
+    IOException failure = cause instanceof IOException io ? io : new IOException(cause);
+    if (connected || is(failure, Errors.ERRNO_ECONNRESET_NEGATIVE) || closedInOrder(failure)) {
+      return failure;
+    }
+    return new ConnectException(String.valueOf(cause.getMessage()).replaceFirst(".*: ", ""));
+  }
+
+  /** Linux says EPIPE for a reset that follows a FIN, and ECONNRESET for one that does not. */
+  @Override
+  public boolean closedInOrder(IOException writeFailure) {
+    return is(writeFailure, Errors.ERRNO_EPIPE_NEGATIVE);
+  }
+
+  private static boolean is(IOException failure, int errno) {
+    return failure instanceof Errors.NativeIoException system && system.expectedErr() == errno;
+  }
+
+  @Override
+  public void endOutput() {
+    try {
+      socket.shutdown(false, true);
+    } catch (IOException | NotYetConnectedException e) {
+      LOG.debug("shutdown failed", e);
+    }
+  }
+
+  @Override
+  public boolean delivered() {
+    ByteBuffer info = tcpInfo();
+    return info.get(0) == TCP_CLOSE
+        || (info.getInt(UNACKED_AT) == 0 && info.getInt(UNSENT_AT) == 0);
+  }
+
+  /** An event can be a leftover from a closed socket that had this descriptor. */
+  private boolean dead() {
+    return tcpInfo().get(0) == TCP_CLOSE;
+  }
+
+  /** Returns the socket's {@code tcp_info}, or zeros if it has none. */
+  private ByteBuffer tcpInfo() {
+    ByteBuffer info = ByteBuffer.allocate(UNSENT_AT + Integer.BYTES).order(ByteOrder.nativeOrder());
+    try {
+      socket.getRawOpt(EpollTransport.SOL_TCP, EpollTransport.TCP_INFO, info);
+    } catch (IOException e) {
+      LOG.debug("no tcp_info", e);
+    }
+    return info.clear();
+  }
+
+  @Override
+  public void limitBuffers() {
+    try {
+      socket.setReceiveBufferSize(Transport.BUFFER_LIMIT);
+      socket.setIntOpt(
+          EpollTransport.SOL_TCP, EpollTransport.TCP_NOTSENT_LOWAT, Transport.BUFFER_LIMIT);
+    } catch (IOException e) {
+      LOG.debug("cannot limit the buffers", e);
+    }
+  }
+
+  @Override
+  public void reset() {
+    try {
+      socket.setSoLinger(0);
+    } catch (IOException e) {
+      LOG.debug("cannot set SO_LINGER", e);
+    }
+    close();
+  }
+
+  /** Closing first takes the socket out of the epoll set without a call of its own. */
+  @Override
+  public void close() {
+    handler = null;
+    try {
+      socket.close();
+    } catch (IOException e) {
+      LOG.debug("close failed", e);
+    }
+    if (registration != null) {
+      registration.cancel();
+      registration = null;
+    }
+  }
+
+  @Override
+  public InetSocketAddress localAddress() throws IOException {
+    InetSocketAddress address = socket.localAddress();
+    if (address == null) {
+      throw new ClosedChannelException();
+    }
+    return address;
+  }
+
+  @Override
+  public FileDescriptor fd() {
+    return socket;
+  }
+}

@@ -1,0 +1,162 @@
+package io.drainproxy.transport;
+
+import io.netty.channel.ChannelException;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.unix.DomainSocketAddress;
+import io.netty.channel.unix.NativeInetAddress;
+import io.netty.channel.unix.Socket;
+import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** Linux, through Netty's native library. */
+final class EpollTransport extends Transport {
+  // From Linux's headers; they are the same on x86-64 and Arm.
+  static final int SOL_TCP = 6;
+  static final int TCP_INFO = 11;
+  static final int TCP_NOTSENT_LOWAT = 25;
+  private static final int TCP_KEEPIDLE = 4;
+  private static final int TCP_KEEPINTVL = 5;
+  private static final int TCP_KEEPCNT = 6;
+  private static final int SOL_IP = 0;
+  private static final int IP_BIND_ADDRESS_NO_PORT = 24;
+
+  /** Reaches the factory that takes an address family. */
+  private static final class TcpSocket extends Socket {
+    TcpSocket(boolean ipv6) {
+      super(newSocketStream0(ipv6));
+    }
+  }
+
+  @Override
+  public String name() {
+    return "epoll";
+  }
+
+  @Override
+  IoHandlerFactory handlers() {
+    return EpollIoHandler.newFactory();
+  }
+
+  @Override
+  public ServerChannel newServerChannel() {
+    return new EpollServerSocketChannel();
+  }
+
+  @Override
+  public KernelPipe newPipe() throws IOException {
+    return new KernelPipe();
+  }
+
+  @Override
+  public Acceptor listen(IoEventLoop loop, int port, Runnable queued) throws IOException {
+    Socket socket = Socket.newSocketStream();
+    try {
+      // Accepted sockets inherit these, which saves six system calls on each.
+      socket.setTcpNoDelay(true);
+      socket.setKeepAlive(true);
+      socket.setIntOpt(SOL_TCP, TCP_KEEPIDLE, KEEP_ALIVE_IDLE_SECONDS);
+      socket.setIntOpt(SOL_TCP, TCP_KEEPINTVL, KEEP_ALIVE_INTERVAL_SECONDS);
+      socket.setIntOpt(SOL_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
+      socket.setIntOpt(SOL_TCP, TCP_NOTSENT_LOWAT, BUFFER_LIMIT);
+      socket.setReuseAddress(true);
+      socket.bind(new InetSocketAddress(port));
+      socket.listen(BACKLOG);
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+    return new EpollAcceptor(loop, socket, queued);
+  }
+
+  @Override
+  public Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source)
+      throws IOException {
+    Socket socket;
+    try {
+      socket =
+          target instanceof InetSocketAddress tcp
+              ? new TcpSocket(tcp.getAddress() instanceof Inet6Address)
+              : Socket.newSocketDomain();
+    } catch (ChannelException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+    try {
+      connect(socket, target, source);
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+    return new EpollLink(loop, socket, false);
+  }
+
+  private static void connect(Socket socket, SocketAddress target, @Nullable InetAddress source)
+      throws IOException {
+    if (target instanceof UnixDomainSocketAddress unix) {
+      socket.connect(new DomainSocketAddress(unix.getPath().toString()));
+      return;
+    }
+    socket.setTcpNoDelay(true);
+    if (source != null) {
+      // A port picked by connect, unlike one picked by bind, may be one that is in TIME_WAIT.
+      socket.setIntOpt(SOL_IP, IP_BIND_ADDRESS_NO_PORT, 1);
+      socket.bind(new InetSocketAddress(source, 0));
+    }
+    socket.connect(target);
+  }
+
+  private static final class EpollAcceptor implements Acceptor, Link.Handler {
+    /** A length, then an IPv6 address with its scope and port. */
+    private final byte[] address = new byte[26];
+
+    private final IoEventLoop loop;
+    private final Socket socket;
+    private final EpollLink events;
+    private final Runnable queued;
+
+    EpollAcceptor(IoEventLoop loop, Socket socket, Runnable queued) {
+      this.loop = loop;
+      this.socket = socket;
+      this.queued = queued;
+      this.events = new EpollLink(loop, socket, true);
+      events.open(this);
+    }
+
+    @Override
+    public @Nullable Accepted accept() throws IOException {
+      int descriptor = socket.accept(address);
+      if (descriptor < 0) {
+        return null;
+      }
+      return new Accepted(
+          new EpollLink(loop, new Socket(descriptor), true),
+          NativeInetAddress.address(address, 1, address[0]));
+    }
+
+    @Override
+    public void want(boolean connections) {
+      events.want(connections, false);
+    }
+
+    @Override
+    public void close() {
+      events.close();
+    }
+
+    @Override
+    public void ready(boolean readable) {
+      queued.run();
+    }
+
+    @Override
+    public void broken() {}
+  }
+}

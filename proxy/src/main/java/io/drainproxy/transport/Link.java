@@ -1,0 +1,55 @@
+package io.drainproxy.transport;
+
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+
+/**
+ * A non-blocking stream socket, used from its event loop alone. A dialled link can be used at once:
+ * it moves no bytes until it is connected, and throws {@link ConnectException} if that fails.
+ */
+public interface Link {
+  /** What {@link #read} returns once the peer has closed its sending side. */
+  int END = -1;
+
+  /** Hears from the event loop. Events may be spurious, and repeat while their cause lasts. */
+  interface Handler {
+    void ready(boolean readable);
+
+    /** The connection broke while it was being neither read nor written. */
+    void broken();
+  }
+
+  /** Starts to deliver events, none of which is wanted yet. */
+  void open(Handler handler);
+
+  void want(boolean reads, boolean writes);
+
+  /**
+   * Reads into the start of a direct buffer; returns the count, which may be 0, or {@link #END}.
+   */
+  int read(ByteBuf into, int most) throws IOException;
+
+  /** Writes from a direct buffer; returns the count, which may be 0. */
+  int write(ByteBuf bytes, int from, int to) throws IOException;
+
+  /** Whether a failed write means that the peer had closed in good order before it. */
+  boolean closedInOrder(IOException writeFailure);
+
+  /** Sends a FIN. A failure shows in the next read. */
+  void endOutput();
+
+  /** Whether the peer has acknowledged all that was written, as far as can be known. */
+  boolean delivered();
+
+  /** Caps the kernel's buffers, which count against the container's memory. */
+  void limitBuffers();
+
+  void close();
+
+  void reset();
+
+  /** Returns the address of this end of a TCP connection. */
+  InetSocketAddress localAddress() throws IOException;
+}

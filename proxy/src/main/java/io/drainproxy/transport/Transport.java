@@ -1,0 +1,67 @@
+package io.drainproxy.transport;
+
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.channel.epoll.Epoll;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the sockets and event loops of one kind. */
+public abstract sealed class Transport permits EpollTransport, NioTransport {
+  /** The kernel lowers this to its own limit. */
+  static final int BACKLOG = 65535;
+
+  /** Keep-alive probes find a dead client in about two minutes. */
+  static final int KEEP_ALIVE_IDLE_SECONDS = 60;
+
+  static final int KEEP_ALIVE_INTERVAL_SECONDS = 15;
+  static final int KEEP_ALIVE_PROBES = 4;
+  static final int BUFFER_LIMIT = 256 * 1024;
+
+  /** A client's connection, fresh from a listener. */
+  public record Accepted(Link link, InetSocketAddress client) {}
+
+  /** A listening socket. */
+  public interface Acceptor {
+    /** Returns the next queued connection, if there is one. */
+    @Nullable Accepted accept() throws IOException;
+
+    /** Turns the calls for queued connections on or off. */
+    void want(boolean connections);
+
+    void close();
+  }
+
+  /** Returns epoll where Netty's native library loads, and NIO elsewhere. */
+  public static Transport best() {
+    return Epoll.isAvailable() ? new EpollTransport() : new NioTransport();
+  }
+
+  public abstract String name();
+
+  /** Starts an event loop on a thread of its own. */
+  public final IoEventLoop newLoop(String name) {
+    return new SingleThreadIoEventLoop(null, new DefaultThreadFactory(name), handlers());
+  }
+
+  /** Returns a Netty channel that can listen on this transport's loops. */
+  public abstract ServerChannel newServerChannel();
+
+  /** Listens on every address. Call it on the loop, which runs {@code queued} when clients wait. */
+  public abstract Acceptor listen(IoEventLoop loop, int port, Runnable queued) throws IOException;
+
+  /** Starts to connect to a TCP or Unix address, from {@code source} if that is given. */
+  public abstract Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source)
+      throws IOException;
+
+  /** Returns a new pipe between this transport's links, or null if it has no such thing. */
+  public abstract @Nullable KernelPipe newPipe() throws IOException;
+
+  abstract IoHandlerFactory handlers();
+}

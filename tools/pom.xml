@@ -47,6 +47,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/drain-proxy.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

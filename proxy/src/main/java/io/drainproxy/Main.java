@@ -17,7 +17,7 @@ public final class Main {
   public static void main(String[] args) {
     try {
       if (args.length == 0 || args[0].startsWith(CONFIG)) {
-        Settings.load(System.getenv(), configFile(args));
+        new Sidecar(Settings.load(System.getenv(), configFile(args))).start();
       } else {
         System.exit(runCommand(args));
       }

@@ -70,7 +70,10 @@ public record Settings(
             values.get("metrics.port", Values::port),
             values.optional("termination-log", Path::of),
             limits(values));
-    settings.requireDistinctPorts();
+    settings.ownPorts(); // Refuses a port that is used twice.
+    if (settings.appHost.isEmpty()) {
+      settings.requireAppOffOwnPorts();
+    }
     settings.requireAJob();
     return settings;
   }
@@ -96,21 +99,16 @@ public record Settings(
     }
   }
 
-  private void requireDistinctPorts() {
+  /** Refuses an app port on which the proxy listens too, as it does on every address of the pod. */
+  public void requireAppOffOwnPorts() {
     Map<Integer, String> own = ownPorts();
-    // The proxy listens on every address of the pod, so an app there can share no port with it.
     for (int port : appPorts(ports).toList()) {
-      if (own.containsKey(port) && appHost.isEmpty()) {
-        throw aimedAtItself(port);
+      if (own.containsKey(port)) {
+        throw new UserError(
+            "ports: the proxy would forward to itself, as it listens on the app's port %d (%s); in LISTEN:APP the app needs a port of its own"
+                .formatted(port, own.get(port)));
       }
     }
-  }
-
-  /** Returns the error for an app port on which the proxy itself listens. */
-  public UserError aimedAtItself(int port) {
-    return new UserError(
-        "ports: the proxy would forward to itself, as it listens on the app's port %d (%s); in LISTEN:APP the app needs a port of its own"
-            .formatted(port, ownPorts().get(port)));
   }
 
   private void requireAJob() {

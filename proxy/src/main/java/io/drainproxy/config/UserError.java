@@ -10,4 +10,10 @@ public final class UserError extends RuntimeException {
   public UserError(String message) {
     super(message.replaceAll("[\\p{Cntrl}\\u0085\\u2028\\u2029]+", " "), null, false, false);
   }
+
+  /** Returns the error for a port, named by the setting {@code key}, that cannot be bound. */
+  public static UserError cannotListen(String key, int port, Throwable cause) {
+    String reason = String.valueOf(cause.getMessage()).replaceFirst(".*: ", "");
+    return new UserError(key + ": cannot listen on port " + port + ": " + reason);
+  }
 }

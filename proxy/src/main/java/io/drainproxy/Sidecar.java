@@ -1,0 +1,140 @@
+package io.drainproxy;
+
+import io.drainproxy.admin.Admin;
+import io.drainproxy.admin.Core;
+import io.drainproxy.admin.Json;
+import io.drainproxy.app.App;
+import io.drainproxy.app.AppAddresses;
+import io.drainproxy.config.Durations;
+import io.drainproxy.config.Settings;
+import io.drainproxy.drain.Arrivals;
+import io.drainproxy.drain.Drain;
+import io.drainproxy.drain.Phase;
+import io.drainproxy.drain.Report;
+import io.drainproxy.drain.Scrapers;
+import io.drainproxy.drain.Trigger;
+import io.drainproxy.relay.Relay;
+import io.drainproxy.transport.Transport;
+import io.netty.channel.IoEventLoop;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Wires the parts together. The relay and the drain share one event loop, so they need no locks;
+ * the admin and metrics ports have another; whatever blocks goes to worker threads.
+ */
+final class Sidecar implements Drain.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(Sidecar.class);
+  private static final long TICK_MILLIS = 50;
+
+  private final Settings settings;
+  private final Transport transport = Transport.best();
+  private final IoEventLoop relayLoop = transport.newLoop("relay");
+  private final IoEventLoop adminLoop = transport.newLoop("admin");
+  private final ExecutorService workers =
+      Executors.newCachedThreadPool(new DefaultThreadFactory("worker", true));
+  private final Scrapers scrapers = new Scrapers();
+  private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+  private final App app;
+  private final Relay relay;
+  private final Drain drain;
+  private @Nullable Future<?> ticker;
+
+  Sidecar(Settings settings) {
+    this.settings = settings;
+    AppAddresses addresses = new AppAddresses(settings);
+    Arrivals arrivals = new Arrivals(settings.budget());
+    this.app = new App(settings, addresses, workers);
+    this.relay = new Relay(settings, transport, relayLoop, addresses, arrivals, this::advance);
+    Drain.Parts parts =
+        new Drain.Parts(
+            relay, arrivals, scrapers, () -> app.watch(() -> relayLoop.execute(this::advance)));
+    this.drain =
+        new Drain(settings.budget(), !settings.ports().isEmpty(), parts, System::nanoTime, this);
+  }
+
+  void start() {
+    relayLoop.submit(relay::start).syncUninterruptibly();
+    Thread onSignal = new Thread(this::drainAndExit, "signal");
+    Runtime.getRuntime().addShutdownHook(onSignal);
+    try {
+      Core core = new Core(relayLoop, drain, relay, scrapers);
+      Admin.start(settings, transport, adminLoop, core, app, workers);
+    } catch (RuntimeException e) {
+      Runtime.getRuntime().removeShutdownHook(onSignal);
+      throw e;
+    }
+    LOG.info(
+        "drain-proxy {} listening on {} with {}; admin port {}, metrics port {}; deadline {} of grace period {}",
+        Version.current(),
+        settings.ports(),
+        transport.name(),
+        settings.adminPort(),
+        settings.metricsPort(),
+        Durations.format(settings.budget().deadline()),
+        Durations.format(settings.budget().gracePeriod()));
+    app.verifyWhenUp();
+  }
+
+  /** The JVM runs this on SIGTERM or SIGINT, and every other thread goes on until it halts. */
+  private void drainAndExit() {
+    relayLoop.execute(() -> drain.trigger(Trigger.SIGNAL));
+    finished.join();
+    Runtime.getRuntime().halt(0);
+  }
+
+  private void advance() {
+    drain.advance();
+  }
+
+  private void tick() {
+    relay.press();
+    drain.advance();
+  }
+
+  @Override
+  public void entered(Phase phase) {
+    adminLoop.execute(() -> LOG.info("phase: {}", phase.label()));
+    if (phase == Phase.SETTLING) {
+      ticker =
+          relayLoop.scheduleWithFixedDelay(
+              this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    } else if (phase == Phase.SERVING && ticker != null) {
+      ticker.cancel(false);
+    }
+  }
+
+  @Override
+  public void reported(Report report) {
+    adminLoop.execute(
+        () -> {
+          String line = Json.report(report);
+          settings.terminationLog().filter(Files::exists).ifPresent(path -> write(path, line));
+          System.out.println(line);
+        });
+  }
+
+  /** Queued behind the hooks' answers and the report, which are on the same loop. */
+  @Override
+  public void finished() {
+    adminLoop.execute(() -> finished.complete(true));
+  }
+
+  private static void write(Path terminationLog, String line) {
+    try {
+      Files.writeString(terminationLog, line + "\n");
+    } catch (IOException e) {
+      LOG.warn("cannot write the report to {}: {}", terminationLog, e.toString());
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package io.drainproxy.admin;
+
+import static io.netty.handler.codec.http.HttpResponseStatus.CONFLICT;
+import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
+import static io.netty.handler.codec.http.HttpResponseStatus.OK;
+
+import io.drainproxy.drain.Outcome;
+import io.drainproxy.drain.Phase;
+import io.drainproxy.drain.Progress;
+import io.drainproxy.drain.Trigger;
+import io.drainproxy.log.ThrottledLog;
+import io.drainproxy.relay.Load;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.util.NetUtil;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** {@code /drain}, {@code /resume} and {@code /status}. Anyone may wait; few may start. */
+final class AdminEndpoints {
+  /** Long enough for the sidecar's exec hook, which starts beside the app's, to get here. */
+  private static final long STRANGER_SECONDS = 5;
+
+  private static final int MOST_LISTED = 100;
+
+  private record Status(Progress progress, Load load, List<Load.Holder> holders) {}
+
+  private final Core core;
+  private final List<String> checks;
+  private final ThrottledLog log = new ThrottledLog();
+  private long refused;
+
+  AdminEndpoints(Core core, List<String> checks) {
+    this.core = core;
+    this.checks = checks;
+  }
+
+  Map<String, Consumer<Call>> routes() {
+    return Map.of("/drain", this::drain, "/resume", this::resume, "/status", this::status);
+  }
+
+  /** Returns how many strangers have been refused. */
+  long refused() {
+    return refused;
+  }
+
+  private void drain(Call call) {
+    if (!call.requireMethod(Set.of(HttpMethod.GET, HttpMethod.POST))) {
+      return;
+    }
+    Consumer<Outcome> waiter =
+        outcome -> {
+          if (outcome == Outcome.RESUMED) {
+            call.answer(CONFLICT, "resumed");
+          } else {
+            call.answer(OK, "drained: " + outcome.label());
+          }
+        };
+    Trigger trigger = call.userAgent().startsWith("drain-proxy/") ? Trigger.COMMAND : Trigger.HOOK;
+    core.loop()
+        .execute(
+            () -> {
+              core.drain().await(waiter);
+              if (call.trusted()) {
+                core.drain().trigger(trigger);
+              }
+            });
+    call.channel()
+        .closeFuture()
+        .addListener(_ -> core.loop().execute(() -> core.drain().forget(waiter)));
+    if (!call.trusted()) {
+      refuseUnlessDrainStarts(call, waiter);
+    }
+  }
+
+  private void refuseUnlessDrainStarts(Call call, Consumer<Outcome> waiter) {
+    Runnable check =
+        () ->
+            core.ask(() -> core.drain().phase() == Phase.SERVING && core.drain().forget(waiter))
+                .thenAcceptAsync(
+                    unanswered -> {
+                      if (unanswered) {
+                        refuse(call);
+                      }
+                    },
+                    call.channel().eventLoop());
+    Future<?> timer =
+        call.channel().eventLoop().schedule(check, STRANGER_SECONDS, TimeUnit.SECONDS);
+    call.channel().closeFuture().addListener(_ -> timer.cancel(false));
+  }
+
+  private void resume(Call call) {
+    if (requireTrust(call) && call.requireMethod(Set.of(HttpMethod.POST))) {
+      core.ask(core.drain()::resume)
+          .thenAccept(
+              resumed ->
+                  call.answer(
+                      resumed ? OK : CONFLICT,
+                      resumed ? "serving" : "cannot resume: the proxy has been told to exit"));
+    }
+  }
+
+  private void status(Call call) {
+    if (requireTrust(call) && call.requireMethod(MetricsEndpoints.READS)) {
+      core.ask(
+              () ->
+                  new Status(
+                      core.drain().progress(),
+                      core.relay().load(),
+                      core.relay().oldest(MOST_LISTED)))
+          .thenAcceptAsync(
+              now -> {
+                String json = Json.status(now.progress(), now.load(), now.holders(), checks);
+                call.answer(OK, "application/json", json + "\n");
+              },
+              call.channel().eventLoop());
+    }
+  }
+
+  private boolean requireTrust(Call call) {
+    if (!call.trusted()) {
+      refuse(call);
+    }
+    return call.trusted();
+  }
+
+  private void refuse(Call call) {
+    refused++;
+    String caller = NetUtil.toAddressString(call.caller());
+    log.warn(
+        "refused {} from {}, which is not trusted; if that is the kubelet, set admin.node-ip or admin.trusted",
+        call.path(),
+        caller);
+    call.answer(FORBIDDEN, caller + " is not trusted");
+  }
+}

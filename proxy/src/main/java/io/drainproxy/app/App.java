@@ -1,0 +1,138 @@
+package io.drainproxy.app;
+
+import io.drainproxy.config.Endpoint;
+import io.drainproxy.config.PortMapping;
+import io.drainproxy.config.Settings;
+import io.drainproxy.config.StopMethod;
+import io.drainproxy.config.WorkCheck;
+import io.drainproxy.drain.AppWatch;
+import io.drainproxy.drain.AppWatch.Presence;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The app beside the proxy: whether it is there, and whether it can be drained as it was set up.
+ */
+public final class App {
+  private static final Logger LOG = LoggerFactory.getLogger(App.class);
+  private static final Duration RETRY = Duration.ofMillis(500);
+
+  /** An app's endpoints come up one after another, so a first failure means little. */
+  private static final int ATTEMPTS = 5;
+
+  /** A worker has no traffic port by which to tell a slow start from a wrong URL. */
+  private static final Duration SLOWEST_WORKER_START = Duration.ofSeconds(60);
+
+  private interface Trial {
+    String run() throws IOException;
+  }
+
+  final Settings settings;
+  final AppClient client;
+  final AppProcesses processes;
+  final ExecutorService workers;
+
+  private final AppAddresses addresses;
+  private final List<PortMapping.Target> trafficPorts;
+
+  /** The ports whose closing shows that the app has gone. */
+  private final List<PortMapping.Target> knownPorts;
+
+  private final boolean foundByPattern;
+
+  public App(Settings settings, AppAddresses addresses, ExecutorService workers) {
+    this.settings = settings;
+    this.addresses = addresses;
+    this.workers = workers;
+    this.client = new AppClient(addresses, settings.work().headers());
+    this.trafficPorts = settings.ports().stream().map(PortMapping::app).distinct().toList();
+    Stream<PortMapping.Target> workPorts =
+        settings.workEndpoints().filter(Endpoint::inPod).map(e -> new PortMapping.Tcp(e.port()));
+    this.knownPorts = Stream.concat(trafficPorts.stream(), workPorts).distinct().toList();
+    Optional<Pattern> pattern =
+        settings.stop() instanceof StopMethod.BySignal signal ? signal.process() : Optional.empty();
+    this.foundByPattern = pattern.isPresent();
+    this.processes = new AppProcesses(pattern, trafficPorts.isEmpty() ? knownPorts : trafficPorts);
+  }
+
+  /** Whether every traffic port takes connections; blocks. */
+  public boolean accepting() {
+    return trafficPorts.stream().allMatch(port -> addresses.of(port).listening());
+  }
+
+  /** Starts one drain's dealings with the app; {@code changed} runs on a worker thread. */
+  public AppWatch watch(Runnable changed) {
+    return Watch.start(this, changed);
+  }
+
+  /** Looks whether any of the app is there; blocks. */
+  Presence presence() {
+    if (!knownPorts.isEmpty()) {
+      boolean up = knownPorts.stream().anyMatch(port -> addresses.of(port).listening());
+      return up ? Presence.UP : Presence.GONE;
+    }
+    try {
+      return foundByPattern && !processes.find().isEmpty() ? Presence.UP : Presence.UNKNOWN;
+    } catch (IOException e) {
+      return Presence.UNKNOWN; // Gone, or just out of sight.
+    }
+  }
+
+  /** Once the app is up, tries what a drain will rely on, so that a fault shows long before. */
+  public void verifyWhenUp() {
+    if (settings.stop() instanceof StopMethod.BySignal || !settings.work().checks().isEmpty()) {
+      workers.submit(this::verify);
+    }
+  }
+
+  private boolean verify() throws InterruptedException {
+    long start = System.nanoTime();
+    while (trafficPorts.isEmpty()
+        ? presence() != Presence.UP
+            && (foundByPattern || !knownPorts.isEmpty())
+            && System.nanoTime() - start < SLOWEST_WORKER_START.toNanos()
+        : trafficPorts.stream().noneMatch(port -> addresses.of(port).listening())) {
+      Thread.sleep(RETRY);
+    }
+    boolean works = true;
+    if (settings.stop() instanceof StopMethod.BySignal) {
+      works = attempt("stop.signal", "a drain will answer the hook instead", this::trySignal);
+    }
+    for (WorkCheck check : settings.work().checks()) {
+      Trial trial = () -> "it reports " + Work.ask(client, check);
+      works &= attempt("work check " + check.name(), "a drain will wait until its deadline", trial);
+    }
+    return works;
+  }
+
+  private String trySignal() throws IOException {
+    List<ProcessHandle> found = processes.find();
+    for (ProcessHandle process : found) {
+      Signals.send(process, Signals.PROBE);
+    }
+    return "the app is process " + found;
+  }
+
+  private static boolean attempt(String what, String consequence, Trial trial)
+      throws InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        LOG.info("{} works: {}", what, trial.run());
+        return true;
+      } catch (IOException e) {
+        if (attempt == ATTEMPTS) {
+          LOG.warn("{} cannot work, so {}: {}", what, consequence, e.getMessage());
+          return false;
+        }
+      }
+      Thread.sleep(RETRY);
+    }
+  }
+}

@@ -1,0 +1,158 @@
+package io.drainproxy.app;
+
+import io.drainproxy.config.PortMapping;
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways to one port of the app, which may listen on any address of the pod. None of them lets a
+ * remote caller appear as loopback. Safe for any thread.
+ */
+public final class AppAddress {
+  private static final InetAddress LOOPBACK_4 = InetAddress.ofLiteral("127.0.0.1");
+  private static final InetAddress LOOPBACK_6 = InetAddress.ofLiteral("::1");
+  private static final int CONNECT_MILLIS = 500;
+
+  /** Where to connect, and from which address if the system's choice will not do. */
+  public record Route(SocketAddress target, @Nullable InetAddress source) {
+    /** Whether Linux may take a port again while its last connection is in TIME_WAIT. */
+    public boolean reusesPorts() {
+      return !(target instanceof InetSocketAddress tcp) || tcp.getAddress().isLoopbackAddress();
+    }
+  }
+
+  private final PortMapping.Target target;
+  private final List<InetAddress> configured;
+  private volatile InetAddress lastFound;
+
+  AppAddress(PortMapping.Target target, List<InetAddress> configured) {
+    this.target = target;
+    this.configured = configured;
+    this.lastFound = configured.isEmpty() ? LOOPBACK_4 : configured.getFirst();
+  }
+
+  /** Returns the way to where the app was last found, for a client that reached this address. */
+  public @Nullable Route usualRoute(InetAddress reached) {
+    return route(lastFound, reached);
+  }
+
+  /** Returns every way to the app, for a client that reached this address. */
+  public List<Route> routes(InetAddress reached) {
+    return hosts(reached)
+        .<Route>mapMulti(
+            (host, routes) -> {
+              Route route = route(host, reached);
+              if (route != null) {
+                routes.accept(route);
+              }
+            })
+        .distinct()
+        .toList();
+  }
+
+  public void found(Route route) {
+    if (route.target() instanceof InetSocketAddress tcp) {
+      lastFound = tcp.getAddress();
+    }
+  }
+
+  /** Says why no route worked. */
+  public String explain(InetAddress reached, @Nullable IOException failure) {
+    if (failure != null && usualRoute(reached) != null) {
+      return String.valueOf(failure.getMessage()).replaceFirst(".*failed.*?: ", "");
+    }
+    return "it listens on "
+        + lastFound.getHostAddress()
+        + " only, and the pod has no other address of that family to call it from, so it would"
+        + " take a remote caller for a local one; let it listen on all addresses";
+  }
+
+  /** Returns the address at which the app was last found. */
+  InetAddress host() {
+    return lastFound;
+  }
+
+  /** Connects and hangs up; blocks. A full accept queue counts as listening. */
+  boolean listening() {
+    for (Route route : routes(LOOPBACK_4)) {
+      if (connects(route.target())) {
+        found(route);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean connects(SocketAddress address) {
+    if (address instanceof UnixDomainSocketAddress) {
+      try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+        channel.configureBlocking(false);
+        channel.connect(address);
+        return true;
+      } catch (IOException e) {
+        return String.valueOf(e.getMessage()).contains("temporarily unavailable");
+      }
+    }
+    try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+      socket.connect(address, CONNECT_MILLIS);
+      return true;
+    } catch (SocketTimeoutException e) {
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private Stream<InetAddress> hosts(InetAddress reached) {
+    Stream<InetAddress> candidates =
+        configured.isEmpty()
+            ? Stream.concat(
+                Stream.of(LOOPBACK_4, reached, LOOPBACK_6),
+                PodAddresses.OUTWARD.stream().filter(address -> !address.isLinkLocalAddress()))
+            : configured.stream();
+    return Stream.concat(Stream.of(lastFound), candidates);
+  }
+
+  private @Nullable Route route(InetAddress host, InetAddress reached) {
+    return switch (target) {
+      case PortMapping.Unix unix -> new Route(UnixDomainSocketAddress.of(unix.path()), null);
+      case PortMapping.Tcp tcp -> tcpRoute(new InetSocketAddress(host, tcp.port()), reached);
+    };
+  }
+
+  /** A connection to loopback comes from loopback, unless it is bound to another address. */
+  private static @Nullable Route tcpRoute(InetSocketAddress app, InetAddress reached) {
+    InetAddress host = app.getAddress();
+    if (!host.isLoopbackAddress() || host.equals(reached)) {
+      return new Route(app, null);
+    }
+    if (sameFamily(host, reached)) {
+      return new Route(app, reached);
+    }
+    if (reached.isLoopbackAddress()) {
+      return new Route(app, null);
+    }
+    for (InetAddress own : PodAddresses.OUTWARD) {
+      if (sameFamily(host, own) && !own.isLinkLocalAddress()) {
+        return new Route(app, own);
+      }
+    }
+    return null;
+  }
+
+  private static boolean sameFamily(InetAddress a, InetAddress b) {
+    return a instanceof Inet4Address == b instanceof Inet4Address;
+  }
+}

@@ -1,0 +1,195 @@
+package io.drainproxy.app;
+
+import io.drainproxy.config.Endpoint;
+import io.drainproxy.config.Signal;
+import io.drainproxy.config.StopMethod;
+import io.drainproxy.drain.AppWatch;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Does one drain's blocking work on worker threads, and publishes the results. */
+final class Watch implements AppWatch {
+  private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
+
+  /**
+   * Each look is a connection that the app may log, so they are frequent only once it must stop.
+   */
+  private static final long SLOW_LOOK_MILLIS = 1000;
+
+  private static final long FAST_LOOK_MILLIS = 100;
+  private static final Duration EXIT_POLL = Duration.ofMillis(10);
+  private static final Duration KILL_WAIT = Duration.ofMillis(200);
+
+  private interface Task {
+    void run() throws InterruptedException;
+  }
+
+  private final App app;
+  private final Runnable changed;
+  private final Work work;
+  private final CountDownLatch unannounced;
+  private final Semaphore lookNow = new Semaphore(0);
+  private final List<Future<?>> tasks = new ArrayList<>();
+
+  private boolean awaitingWork;
+  private volatile boolean workDone;
+  private volatile boolean stopping;
+  private volatile Presence presence = Presence.UNKNOWN;
+  private volatile Stop progress = Stop.UNDER_WAY;
+
+  private Watch(App app, Runnable changed) {
+    this.app = app;
+    this.changed = changed;
+    this.work = new Work(app.settings.work(), app.client);
+    this.unannounced = new CountDownLatch(app.settings.work().notified().size());
+  }
+
+  static Watch start(App app, Runnable changed) {
+    Watch watch = new Watch(app, changed);
+    watch.run(watch::look);
+    for (Endpoint endpoint : app.settings.work().notified()) {
+      watch.run(
+          () -> {
+            watch.work.announce(endpoint);
+            watch.unannounced.countDown();
+          });
+    }
+    return watch;
+  }
+
+  private void look() throws InterruptedException {
+    while (true) {
+      Presence seen = app.presence();
+      if (seen != presence) {
+        presence = seen;
+        changed.run();
+      }
+      lookNow.tryAcquire(stopping ? FAST_LOOK_MILLIS : SLOW_LOOK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  @Override
+  public Presence presence() {
+    return presence;
+  }
+
+  @Override
+  public boolean awaitWork() {
+    if (app.settings.work().checks().isEmpty() && unannounced.getCount() == 0) {
+      return true;
+    }
+    if (!awaitingWork && !stopping) {
+      awaitingWork = true;
+      run(
+          () -> {
+            unannounced.await(); // A consumer that is still fetching may be idle by chance.
+            work.awaitNone(() -> stopping);
+            workDone = !stopping;
+          });
+    }
+    return workDone;
+  }
+
+  @Override
+  public Map<String, OptionalDouble> pendingWork() {
+    return work.pending();
+  }
+
+  @Override
+  public void stop(Duration limit) {
+    stopping = true;
+    long end = System.nanoTime() + limit.toNanos();
+    StopMethod method = presence == Presence.GONE ? new StopMethod.Hook() : app.settings.stop();
+    switch (method) {
+      case StopMethod.Hook _ -> progress = Stop.HANDED_OVER;
+      case StopMethod.BySignal by -> run(() -> progress = signal(by.signal(), end));
+      case StopMethod.ByUrl by -> run(() -> progress = post(by.endpoint(), end));
+    }
+    lookNow.release();
+  }
+
+  private Stop signal(Signal signal, long end) throws InterruptedException {
+    List<ProcessHandle> processes;
+    try {
+      processes = app.processes.find();
+      for (ProcessHandle process : processes) {
+        LOG.info("sending {} to process {}", signal, process.pid());
+        Signals.send(process, signal.number());
+      }
+    } catch (IOException e) {
+      LOG.warn("cannot signal the app, so answering the hook instead: {}", e.getMessage());
+      return Stop.HANDED_OVER;
+    }
+    BooleanSupplier exited = () -> processes.stream().allMatch(AppProcesses::exited);
+    if (await(exited, end)) {
+      lookNow.release();
+      return Stop.EXITED;
+    }
+    LOG.warn("sending KILL: the grace period is ending, and the app has not exited");
+    processes.stream()
+        .flatMap(process -> Stream.concat(Stream.of(process), process.descendants()))
+        .filter(process -> !process.equals(ProcessHandle.current()))
+        .toList()
+        .forEach(ProcessHandle::destroyForcibly);
+    await(exited, System.nanoTime() + KILL_WAIT.toNanos());
+    return Stop.KILLED;
+  }
+
+  private Stop post(Endpoint endpoint, long end) throws InterruptedException {
+    long reserveEnd = System.nanoTime() + app.settings.budget().reserve().toNanos();
+    try {
+      app.client.post(endpoint);
+      await(() -> presence != Presence.UP, reserveEnd - end < 0 ? reserveEnd : end);
+    } catch (IOException e) {
+      LOG.warn("stop.url {} failed, so answering the hook: {}", endpoint, e.getMessage());
+    }
+    return Stop.HANDED_OVER;
+  }
+
+  private static boolean await(BooleanSupplier condition, long end) throws InterruptedException {
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() - end >= 0) {
+        return false;
+      }
+      Thread.sleep(EXIT_POLL);
+    }
+    return true;
+  }
+
+  @Override
+  public Stop stopProgress() {
+    return progress;
+  }
+
+  @Override
+  public void close() {
+    tasks.forEach(task -> task.cancel(true));
+  }
+
+  private void run(Task task) {
+    tasks.add(
+        app.workers.submit(
+            () -> {
+              try {
+                task.run();
+                changed.run();
+              } catch (InterruptedException e) {
+                Thread.currentThread().interrupt(); // The drain was resumed.
+              } catch (RuntimeException e) {
+                LOG.error("internal error while watching the app", e);
+              }
+            }));
+  }
+}

@@ -1,0 +1,96 @@
+package io.drainproxy.app;
+
+import io.drainproxy.config.Endpoint;
+import io.drainproxy.config.WorkCheck;
+import io.drainproxy.config.WorkSettings;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Winds down the app's background work, for one drain. Its methods block, but for the getter. */
+final class Work {
+  private static final Logger LOG = LoggerFactory.getLogger(Work.class);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
+  private static final int NOTIFY_ATTEMPTS = 3;
+
+  /** Work moves from a queue to a thread between two reads, so one zero proves nothing. */
+  private static final int ZEROS_OF_PROOF = 2;
+
+  private final WorkSettings settings;
+  private final AppClient client;
+  private final Map<String, Double> answers = new ConcurrentHashMap<>();
+  private final Map<String, String> failures = new HashMap<>();
+
+  Work(WorkSettings settings, AppClient client) {
+    this.settings = settings;
+    this.client = client;
+  }
+
+  static double ask(AppClient client, WorkCheck check) throws IOException {
+    return client.get(check.endpoint(), body -> WorkCount.read(body, check.series()));
+  }
+
+  /** Tells one endpoint that the drain has begun. Only a POST that reached nobody is repeated. */
+  void announce(Endpoint endpoint) throws InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        client.post(endpoint);
+        return;
+      } catch (IOException e) {
+        if (!(e instanceof ConnectException) || attempt == NOTIFY_ATTEMPTS) {
+          LOG.warn("work.notify {} failed: {}", endpoint, e.getMessage());
+          return;
+        }
+      }
+      Thread.sleep(POLL_INTERVAL);
+    }
+  }
+
+  /** Returns once every check has reported no work, or it is too late to matter. */
+  void awaitNone(BooleanSupplier tooLate) throws InterruptedException {
+    int zeros = 0;
+    while (!settings.checks().isEmpty() && !tooLate.getAsBoolean()) {
+      boolean none = true;
+      for (WorkCheck check : settings.checks()) {
+        none &= reportsNone(check);
+      }
+      zeros = none ? zeros + 1 : 0;
+      if (zeros == ZEROS_OF_PROOF) {
+        return;
+      }
+      Thread.sleep(POLL_INTERVAL);
+    }
+  }
+
+  private boolean reportsNone(WorkCheck check) {
+    try {
+      double count = ask(client, check);
+      answers.put(check.name(), count);
+      return count == 0;
+    } catch (IOException e) {
+      answers.remove(check.name());
+      String cause = String.valueOf(e.getMessage());
+      if (!cause.equals(failures.put(check.name(), cause))) {
+        LOG.warn("work check {} failed, which does not count as zero: {}", check.name(), cause);
+      }
+      return false;
+    }
+  }
+
+  Map<String, OptionalDouble> pending() {
+    Map<String, OptionalDouble> pending = new LinkedHashMap<>();
+    for (WorkCheck check : settings.checks()) {
+      Double count = answers.get(check.name());
+      pending.put(check.name(), count == null ? OptionalDouble.empty() : OptionalDouble.of(count));
+    }
+    return pending;
+  }
+}

@@ -1,0 +1,11 @@
+package io.drainproxy.metrics;
+
+import io.drainproxy.drain.Progress;
+import io.drainproxy.relay.Load;
+
+/**
+ * All that one scrape shows.
+ *
+ * @param untrusted admin requests that were refused
+ */
+public record Figures(Load load, Progress progress, long untrusted) {}

@@ -1,0 +1,208 @@
+package io.drainproxy.metrics;
+
+import io.drainproxy.drain.Outcome;
+import io.drainproxy.drain.Phase;
+import io.drainproxy.drain.Report;
+import io.drainproxy.relay.Counters;
+import io.drainproxy.relay.Load;
+import io.drainproxy.wire.Kind;
+import io.drainproxy.wire.Refusal;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalDouble;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+
+/** The meters. None is touched by a request: each reads the figures that a scrape brings. */
+public final class Metrics {
+  /** The media type of {@link #scrape}'s text. */
+  public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private Figures figures;
+
+  /** Registers every series, so that each counter is seen at zero before it first rises. */
+  public Metrics(Figures first, List<String> checks) {
+    this.figures = first;
+    for (int index = 0; index < first.load().ports().size(); index++) {
+      registerPort(index);
+    }
+    registerRejections();
+    registerDrains();
+    for (String check : checks) {
+      gauge(
+          "drain_pending_work",
+          "Background work that a check last reported in this drain; NaN without an answer.",
+          f -> pendingWork(f, check),
+          "check",
+          check);
+    }
+    // Micrometer has no histogram that reads its buckets from elsewhere.
+    registry.getPrometheusRegistry().register(this::durations);
+  }
+
+  public synchronized String scrape(Figures now) {
+    figures = now;
+    return registry.scrape(CONTENT_TYPE);
+  }
+
+  private void registerPort(int index) {
+    String port = Integer.toString(port(figures, index).port());
+    for (Kind kind : Kind.values()) {
+      gauge(
+          "drain_in_flight",
+          "Requests, streams and opaque connections in flight.",
+          f -> port(f, index).inFlight().getOrDefault(kind, 0),
+          "port",
+          port,
+          "kind",
+          kind.label());
+    }
+    gauge(
+        "drain_connections",
+        "Open client connections.",
+        f -> port(f, index).connections(),
+        "port",
+        port);
+    counter(
+        "drain_requests",
+        "HTTP/1 requests and HTTP/2 streams taken.",
+        f -> port(f, index).totals().requests(),
+        "port",
+        port);
+    counter(
+        "drain_app_connect_errors",
+        "Clients for which no connection to the app could be made.",
+        f -> port(f, index).totals().connectErrors(),
+        "port",
+        port);
+  }
+
+  private void registerRejections() {
+    for (Refusal refusal : Refusal.values()) {
+      if (refusal != Refusal.APP_UNREACHABLE) {
+        rejected(
+            refusal.name().toLowerCase(Locale.ROOT),
+            f -> sum(f, totals -> totals.refusals().getOrDefault(refusal, 0L)));
+      }
+    }
+    rejected("connection_limit", f -> sum(f, Counters.Totals::overLimit));
+    rejected("untrusted", Figures::untrusted);
+  }
+
+  private void rejected(String reason, ToLongFunction<Figures> value) {
+    counter(
+        "drain_rejected",
+        "Requests and connections that the proxy refused.",
+        value,
+        "reason",
+        reason);
+  }
+
+  private void registerDrains() {
+    for (Phase phase : Phase.values()) {
+      gauge(
+          "drain_phase",
+          "1 for the current phase.",
+          f -> f.progress().phase() == phase ? 1 : 0,
+          "phase",
+          phase.label());
+    }
+    for (Phase phase : List.of(Phase.SETTLING, Phase.DRAINING, Phase.STOPPING)) {
+      gauge(
+          "drain_phase_duration_seconds",
+          "Time spent in each phase of the current or last drain.",
+          f -> seconds(f.progress().latest().map(r -> r.phases().get(phase)).orElse(Duration.ZERO)),
+          "phase",
+          phase.label());
+    }
+    for (Outcome outcome : Outcome.values()) {
+      counter(
+          "drain_drains",
+          "Drains, by how their waiting ended.",
+          f -> f.progress().outcomes().getOrDefault(outcome, 0L),
+          "outcome",
+          outcome.label());
+    }
+    for (Kind kind : Kind.values()) {
+      counter(
+          "drain_cut",
+          "Requests, streams and opaque connections cut at a deadline.",
+          f -> f.progress().cut().getOrDefault(kind, 0L),
+          "kind",
+          kind.label());
+    }
+    counter(
+        "drain_late_requests",
+        "Requests that arrived after a drain had started.",
+        f -> f.progress().lateRequests());
+    gauge(
+        "drain_last_arrival_seconds",
+        "How long after the start of the current or last drain its last request arrived.",
+        f -> seconds(f.progress().latest().map(Report::lastArrival).orElse(Duration.ZERO)));
+  }
+
+  private HistogramSnapshot durations() {
+    List<Double> bounds = new ArrayList<>(Counters.BUCKETS);
+    bounds.add(Double.POSITIVE_INFINITY);
+    HistogramSnapshot.Builder histogram =
+        HistogramSnapshot.builder()
+            .name("drain_request_duration_seconds")
+            .help("Time from a request's first byte to the end of its response.");
+    for (Load.OfPort port : figures.load().ports()) {
+      histogram.dataPoint(
+          HistogramSnapshot.HistogramDataPointSnapshot.builder()
+              .labels(Labels.of("port", Integer.toString(port.port())))
+              .classicHistogramBuckets(
+                  ClassicHistogramBuckets.of(bounds, port.totals().durations()))
+              .sum(port.totals().durationSeconds())
+              .build());
+    }
+    return histogram.build();
+  }
+
+  private void gauge(String name, String help, ToDoubleFunction<Figures> value, String... tags) {
+    Gauge.builder(name, this, self -> value.applyAsDouble(self.figures))
+        .description(help)
+        .tags(tags)
+        .register(registry);
+  }
+
+  private void counter(String name, String help, ToLongFunction<Figures> value, String... tags) {
+    FunctionCounter.builder(name, this, self -> (double) value.applyAsLong(self.figures))
+        .description(help)
+        .tags(tags)
+        .register(registry);
+  }
+
+  private static Load.OfPort port(Figures figures, int index) {
+    return figures.load().ports().get(index);
+  }
+
+  private static long sum(Figures figures, ToLongFunction<Counters.Totals> value) {
+    return figures.load().ports().stream().map(Load.OfPort::totals).mapToLong(value).sum();
+  }
+
+  private static double pendingWork(Figures figures, String check) {
+    return figures
+        .progress()
+        .current()
+        .map(current -> current.report().pendingWork().get(check))
+        .orElse(OptionalDouble.empty())
+        .orElse(Double.NaN);
+  }
+
+  private static double seconds(Duration duration) {
+    return duration.toMillis() / 1000.0;
+  }
+}

@@ -1,0 +1,76 @@
+package io.drainproxy.relay;
+
+import io.drainproxy.app.AppAddress.Route;
+import io.drainproxy.transport.Link;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the app for one client: first where it last was, then at each address it could have. The
+ * app has read nothing from a connect that failed, so trying the next address repeats nothing.
+ */
+final class Dialer {
+  private final Port port;
+  private final InetAddress reached;
+  private @Nullable Route route;
+  private @Nullable Iterator<Route> others;
+  private boolean failed;
+  private boolean closeCounted;
+
+  Dialer(Port port, InetAddress reached) {
+    this.port = port;
+    this.reached = reached;
+  }
+
+  /** Starts the next attempt, or returns null if there is none left. */
+  @Nullable Link next(@Nullable IOException lastFailure) {
+    IOException failure = lastFailure;
+    while ((route = nextRoute(failure == null)) != null) {
+      try {
+        return port.dial(route);
+      } catch (IOException e) {
+        failure = e;
+      }
+    }
+    failed = true;
+    port.connectFailed(port.app.explain(reached, failure));
+    return null;
+  }
+
+  private @Nullable Route nextRoute(boolean first) {
+    Route usual = first ? port.app.usualRoute(reached) : null;
+    if (usual != null) {
+      return usual;
+    }
+    if (others == null) {
+      others = port.app.routes(reached).stream().filter(r -> !r.equals(route)).toList().iterator();
+    }
+    return others.hasNext() ? others.next() : null;
+  }
+
+  /** The current attempt has worked. */
+  void connected() {
+    if (others != null && route != null) {
+      port.app.found(route);
+      others = null;
+    }
+  }
+
+  boolean failed() {
+    return failed;
+  }
+
+  /**
+   * Whether ports would run out if this connection were closed in order. The side that closes first
+   * keeps its port for a minute, and Linux takes such a port again only for a loopback address.
+   */
+  boolean shortOfPorts(long now) {
+    if (closeCounted || route == null || route.reusesPorts()) {
+      return false;
+    }
+    closeCounted = true;
+    return port.closingTooFast(now);
+  }
+}

@@ -1,0 +1,165 @@
+package io.drainproxy.relay;
+
+import io.drainproxy.transport.KernelPipe;
+import io.drainproxy.transport.Link;
+import io.drainproxy.wire.Conversation;
+import io.drainproxy.wire.Refusal;
+import io.drainproxy.wire.Side;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.net.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One direction of a connection: reads a peer, and has the conversation fill the other's outbox.
+ */
+final class Flow {
+  /** From this size on, a read suggests a large body, for which splicing is the cheaper way. */
+  private static final int BULK = 16 * 1024;
+
+  private static final int LARGEST_SPLICE = 1 << 20;
+
+  private final Connection connection;
+  private final Conversation conversation;
+  private final Buffers buffers;
+  private final Peer source;
+  private final Peer target;
+
+  /** Input that the conversation has left unconsumed. */
+  private @Nullable ByteBuf held;
+
+  private boolean bulk;
+
+  Flow(
+      Connection connection, Conversation conversation, Buffers buffers, Peer source, Peer target) {
+    this.connection = connection;
+    this.conversation = conversation;
+    this.buffers = buffers;
+    this.source = source;
+    this.target = target;
+  }
+
+  /** Backpressure: nothing is read while the last read is still waiting to go out. */
+  boolean wantsInput() {
+    if (conversation.state() != Conversation.State.OPEN) {
+      return true; // To be thrown away.
+    }
+    return target.outbox.isEmpty() && !(held != null && waitsForApp());
+  }
+
+  private boolean waitsForApp() {
+    return source.side == Side.CLIENT && conversation.paused();
+  }
+
+  /** Reads once and passes the bytes on. Returns their count. */
+  int pump() throws ConnectException {
+    Link link = source.input();
+    if (link == null || !wantsInput()) {
+      return 0;
+    }
+    try {
+      int count = bulk && held == null ? splice(link) : 0;
+      if (count == 0) {
+        count = copy(link);
+      }
+      if (count > 0) {
+        bulk = count >= BULK;
+      }
+      return count;
+    } catch (ConnectException e) {
+      throw e;
+    } catch (IOException e) {
+      source.failed();
+      return 0;
+    }
+  }
+
+  boolean bulk() {
+    return bulk;
+  }
+
+  private int splice(Link link) throws IOException {
+    long unseen = conversation.unseen(source.side);
+    KernelPipe pipe = unseen < BULK ? null : connection.takePipe();
+    if (pipe == null) {
+      return 0;
+    }
+    int count = 0;
+    try {
+      count = pipe.fill(link, (int) Math.min(unseen, LARGEST_SPLICE));
+    } finally {
+      if (count == 0) {
+        buffers.giveBack(pipe);
+      }
+    }
+    if (count > 0) {
+      target.outbox.add(pipe);
+      conversation.passed(source.side, count);
+      connection.flush(target);
+    }
+    return count;
+  }
+
+  private int copy(Link link) throws IOException {
+    ByteBuf shared = buffers.shared;
+    int count =
+        link.read(shared, buffers.readSize(bulk ? Buffers.LARGEST_READ : Buffers.USUAL_READ));
+    if (count == Link.END) {
+      ended();
+      return 0;
+    }
+    if (held != null) {
+      held.writeBytes(shared, 0, count);
+      offerHeld();
+    } else {
+      int consumed = scan(shared, 0, count);
+      if (consumed < count) {
+        held = buffers.newHeld(count - consumed).writeBytes(shared, consumed, count - consumed);
+      }
+    }
+    if (held != null && !buffers.mayHold(held.readableBytes()) && !waitsForApp()) {
+      conversation.release(source.side, Refusal.MEMORY);
+      offerHeld();
+    }
+    return count;
+  }
+
+  /** Lets the conversation look again at what it left, now that something has changed. */
+  void offerHeld() {
+    if (held == null) {
+      return;
+    }
+    held.readerIndex(scan(held, held.readerIndex(), held.writerIndex()));
+    if (held.isReadable()) {
+      held.discardSomeReadBytes();
+    } else {
+      release();
+    }
+  }
+
+  private int scan(ByteBuf bytes, int from, int to) {
+    int consumed = conversation.read(source.side, bytes, from, to);
+    connection.flush(target);
+    return consumed;
+  }
+
+  private void ended() {
+    if (!source.endInput()) {
+      return;
+    }
+    if (held == null) {
+      conversation.ended(source.side, buffers.shared, 0, 0);
+    } else {
+      conversation.ended(source.side, held, held.readerIndex(), held.writerIndex());
+      connection.flush(target);
+      release();
+    }
+  }
+
+  void release() {
+    if (held != null) {
+      held.release();
+      held = null;
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package io.drainproxy.relay;
+
+import io.drainproxy.transport.KernelPipe;
+import io.drainproxy.transport.Link;
+import io.drainproxy.wire.Sink;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytes on their way to one peer: a pipe's, then a backlog's, then a run of the buffer that is
+ * being scanned. The run is only borrowed, and a flush always ends it. Usually it is all there is,
+ * and goes out in one write with no copy.
+ */
+final class Outbox implements Sink {
+  private final Buffers buffers;
+  private @Nullable KernelPipe pipe;
+  private @Nullable ByteBuf backlog;
+  private @Nullable ByteBuf run;
+  private int runFrom;
+  private int runTo;
+
+  Outbox(Buffers buffers) {
+    this.buffers = buffers;
+  }
+
+  boolean isEmpty() {
+    return run == null && backlog == null && pipe == null;
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // ByteBuf.equals compares contents.
+  public void forward(ByteBuf bytes, int from, int to) {
+    if (run != bytes || runTo != from) {
+      keepRun();
+      run = bytes;
+      runFrom = from;
+    }
+    runTo = to;
+  }
+
+  @Override
+  public void inject(byte[] bytes) {
+    keepRun();
+    backlog(bytes.length).writeBytes(bytes);
+  }
+
+  /** Takes over a pipe's bytes. The outbox must be empty. */
+  void add(KernelPipe filled) {
+    pipe = filled;
+  }
+
+  /** Writes what the link takes and keeps the rest, also on a failure. Returns the count. */
+  int flush(Link link) throws IOException {
+    try {
+      int count = 0;
+      if (pipe != null) {
+        count = pipe.drain(link);
+        if (!pipe.isEmpty()) {
+          return count;
+        }
+        dropPipe();
+      }
+      if (backlog != null) {
+        keepRun();
+        return count + flushBacklog(backlog, link);
+      }
+      if (run != null) {
+        int written = link.write(run, runFrom, runTo);
+        runFrom += written;
+        count += written;
+      }
+      return count;
+    } finally {
+      keepRun();
+    }
+  }
+
+  private int flushBacklog(ByteBuf bytes, Link link) throws IOException {
+    int written = link.write(bytes, bytes.readerIndex(), bytes.writerIndex());
+    if (!bytes.skipBytes(written).isReadable()) {
+      dropBacklog();
+    }
+    return written;
+  }
+
+  void clear() {
+    run = null;
+    dropBacklog();
+    dropPipe();
+  }
+
+  private void keepRun() {
+    if (run != null && runFrom < runTo) {
+      backlog(runTo - runFrom).writeBytes(run, runFrom, runTo - runFrom);
+    }
+    run = null;
+  }
+
+  private ByteBuf backlog(int size) {
+    if (backlog == null) {
+      backlog = buffers.newBacklog(size);
+    }
+    return backlog.discardSomeReadBytes();
+  }
+
+  private void dropBacklog() {
+    if (backlog != null) {
+      backlog.release();
+      backlog = null;
+    }
+  }
+
+  private void dropPipe() {
+    if (pipe != null) {
+      buffers.giveBack(pipe);
+      pipe = null;
+    }
+  }
+}

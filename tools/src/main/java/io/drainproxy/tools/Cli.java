@@ -3,6 +3,9 @@ package io.drainproxy.tools;
 import io.drainproxy.Version;
 import io.drainproxy.config.UserError;
 import io.drainproxy.tools.drill.DrillCommand;
+import io.drainproxy.tools.manifest.CheckCommand;
+import io.drainproxy.tools.manifest.InjectCommand;
+import io.drainproxy.tools.manifest.UninjectCommand;
 import io.drainproxy.tools.remote.DrainCommand;
 import io.drainproxy.tools.remote.StatusCommand;
 import java.io.PrintWriter;
@@ -14,7 +17,14 @@ import picocli.CommandLine.ScopeType;
 /** Every command but the sidecar itself. A {@link UserError} becomes one line and exit code 2. */
 @Command(
     name = "drain-proxy",
-    subcommands = {DrillCommand.class, DrainCommand.class, StatusCommand.class},
+    subcommands = {
+      InjectCommand.class,
+      UninjectCommand.class,
+      CheckCommand.class,
+      DrillCommand.class,
+      DrainCommand.class,
+      StatusCommand.class
+    },
     customSynopsis = {"drain-proxy [--config FILE]", "   or: drain-proxy COMMAND [OPTIONS]"},
     description = {
       "Lets a pod finish its requests before its app is stopped.",

@@ -1,0 +1,65 @@
+package io.drainproxy.tools.manifest;
+
+import io.drainproxy.config.UserError;
+import io.drainproxy.tools.manifest.inject.Notes;
+import io.drainproxy.tools.manifest.model.Manifests;
+import io.drainproxy.tools.manifest.model.Workload;
+import io.drainproxy.tools.manifest.yaml.YamlFile;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What {@code inject} and {@code uninject} share: read all, change some, then write all. */
+final class Editing {
+  @Mixin Inputs inputs = new Inputs();
+
+  @Option(
+      names = "--only",
+      paramLabel = "NAME",
+      split = "\\s*,\\s*",
+      splitSynopsisLabel = ",",
+      description = "Change only these workloads, each as NAME or Kind/NAME.")
+  List<String> only = new ArrayList<>();
+
+  void run(CommandLine line, BiFunction<Manifests, Notes, Consumer<Workload>> editor) {
+    List<YamlFile> files = inputs.read();
+    Manifests manifests = new Manifests(files);
+    Notes notes = new Notes();
+    chosen(manifests.workloads()).forEach(editor.apply(manifests, notes));
+    if (manifests.workloads().isEmpty()) {
+      notes.add("the input holds no workload");
+    }
+    // Nothing is printed until every file is ready: half of a manifest must never be applied.
+    List<String> texts = files.stream().map(YamlFile::text).toList();
+    PrintWriter out = line.getOut();
+    texts.forEach(text -> out.print(texts.size() == 1 ? text : asPartOfStream(text)));
+    out.flush();
+    notes.lines().forEach(note -> line.getErr().println(Terminal.safe(note)));
+  }
+
+  private List<Workload> chosen(List<Workload> workloads) {
+    for (String name : only) {
+      if (workloads.stream().noneMatch(workload -> isCalled(workload, name))) {
+        throw new UserError("--only: the input holds no workload called " + name);
+      }
+    }
+    return workloads.stream()
+        .filter(each -> only.isEmpty() || only.stream().anyMatch(name -> isCalled(each, name)))
+        .toList();
+  }
+
+  private static boolean isCalled(Workload workload, String name) {
+    return name.strip().equalsIgnoreCase(workload.resource().name())
+        || name.strip().equalsIgnoreCase(workload.resource().toString());
+  }
+
+  /** A leading separator also keeps kubectl from taking the whole stream for JSON. */
+  private static String asPartOfStream(String text) {
+    return (text.startsWith("---") ? "" : "---\n") + text + (text.endsWith("\n") ? "" : "\n");
+  }
+}

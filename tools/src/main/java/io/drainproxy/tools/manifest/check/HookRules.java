@@ -1,0 +1,91 @@
+package io.drainproxy.tools.manifest.check;
+
+import io.drainproxy.tools.manifest.model.Container;
+import io.drainproxy.tools.manifest.model.Marker;
+import io.drainproxy.tools.manifest.yaml.Node;
+import java.util.List;
+
+/**
+ * Whether each container is held back. The kubelet ignores a hook that fails, and stops the app.
+ */
+final class HookRules {
+  private HookRules() {}
+
+  static void check(Subject subject) {
+    for (Container app : subject.workload().needingHook()) {
+      if (app.hasDrainHook()) {
+        aim(subject, app);
+      } else if (!callsDrain(app)) {
+        missing(subject, app);
+      }
+    }
+    Container proxy = subject.proxy();
+    if (proxy.hasDrainHook()) {
+      aim(subject, proxy);
+    }
+    boolean trustsNobodyElse =
+        subject.settings().trusted().isEmpty()
+            && subject.read().knows("admin.node-ip")
+            && subject.read().knows("admin.trusted");
+    if (trustsNobodyElse && !callsDrain(proxy) && proxy.isInit()) {
+      subject.fault(
+          proxy.node(),
+          "hook-untrusted",
+          "on many networks the proxy would not recognise the kubelet, and would refuse its hook",
+          "give the proxy the preStop exec [drain-proxy, drain], and set DRAIN_ADMIN_NODE_IP from"
+              + " status.hostIP");
+    }
+  }
+
+  /** An exec hook may do the same with curl, or with the command. */
+  private static boolean callsDrain(Container container) {
+    List<String> command = Container.words(container.preStop().get("exec", "command"));
+    return String.join(" ", command).matches("(?s).*(:\\d+/drain|drain-proxy drain)\\b.*");
+  }
+
+  private static void missing(Subject subject, Container app) {
+    subject.fault(
+        app.preStop(),
+        "hook-missing",
+        "container %s has %s, so the kubelet stops it without waiting for the drain"
+            .formatted(
+                app.name(), app.preStop().isEmpty() ? "no preStop hook" : "another preStop hook"),
+        "set lifecycle.preStop to httpGet: {path: /drain, port: %d}, or list the container in the pod's annotation %s"
+            .formatted(subject.settings().adminPort(), Marker.SKIP_CONTAINERS.key()));
+  }
+
+  private static void aim(Subject subject, Container container) {
+    Node get = container.preStop().get("httpGet");
+    Node port = get.get("port");
+    int admin = subject.settings().adminPort();
+    String hook = "the hook of container " + container.name();
+    if (container.resolve(port).isEmpty() || (port.isString() && port.integer().isPresent())) {
+      subject.fault(
+          port,
+          "hook-port",
+          "%s is aimed at the name %s, and a name is looked up only in the hook's own container"
+              .formatted(hook, port),
+          "write port: " + admin);
+    } else if (container.resolve(port).get() != admin && subject.read().knows("admin.port")) {
+      subject.fault(
+          port,
+          "hook-port",
+          "%s is aimed at port %s, which is not the proxy's admin port".formatted(hook, port),
+          "write port: " + admin);
+    }
+    if (get.get("host").isPresent() && !subject.workload().spec().get("hostNetwork").isTrue()) {
+      subject.fault(
+          get.get("host"),
+          "hook-port",
+          hook + " names a host, but is sent from the node, where even localhost is not the pod",
+          "remove host");
+    }
+    if (get.get("scheme").text().equals("HTTPS")) {
+      subject.fault(
+          get.get("scheme"),
+          "hook-port",
+          hook + " uses HTTPS, which the admin port does not speak",
+          "remove scheme");
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.drainproxy.tools.manifest.check;
+
+import io.drainproxy.config.PortMapping;
+import io.drainproxy.tools.manifest.model.Container;
+import io.drainproxy.tools.manifest.yaml.Node;
+import java.util.Optional;
+
+/** Whether each probe asks the right process the right question. */
+final class ProbeRules {
+  private final Subject subject;
+  private final Container container;
+  private final Node handler;
+  private final String probe;
+
+  private ProbeRules(Subject subject, Container container, Container.Call call) {
+    this.subject = subject;
+    this.container = container;
+    this.handler = call.handler();
+    this.probe = call.path().getFirst();
+  }
+
+  static void check(Subject subject) {
+    for (Container container : subject.workload().containers()) {
+      container.calls().stream()
+          .filter(Container.Call::isProbe)
+          .forEach(call -> new ProbeRules(subject, container, call).check());
+    }
+  }
+
+  private void check() {
+    Optional<Integer> port = container.resolve(handler.get("port"));
+    if (port.isEmpty()) {
+      fault(
+          "port",
+          "is aimed at the name %s, which this container's own ports lack"
+              .formatted(handler.get("port")),
+          "write the port's number");
+    } else if (subject.read().knows("metrics.port") && subject.read().knows("admin.port")) {
+      if (container.name().equals(subject.proxy().name())) {
+        ofProxy(port.get());
+      } else {
+        ofApp(port.get());
+      }
+    }
+  }
+
+  private void ofProxy(int port) {
+    int metrics = subject.settings().metricsPort();
+    String wanted = isReadiness() ? "/ready" : "/live";
+    String fix = "use httpGet: {path: %s, port: %d}".formatted(wanted, metrics);
+    String path = Container.pathOf(handler);
+    if (port != metrics) {
+      fault(
+          "port",
+          "is aimed at port %d, not at the one that serves %s".formatted(port, wanted),
+          fix);
+    } else if (!path.equals(wanted) && (isReadiness() || handler.get("path").isPresent())) {
+      wrongPath(path, fix);
+    }
+  }
+
+  private void wrongPath(String path, String fix) {
+    if (isReadiness()) {
+      fault("path", "does not ask for /ready, so the pod stays ready while it drains", fix);
+    } else if (!path.equals("/ready")) {
+      fault("path", "asks for " + path + ", which is not the proxy's health", fix);
+    } else if (probe.equals("livenessProbe")) {
+      fault("path", "asks for /ready, so the proxy is killed whenever the app is down", fix);
+    } else if (container.isInit()) {
+      fault("path", "waits for the app, which starts only after this probe passes", fix);
+    }
+  }
+
+  private void ofApp(int port) {
+    if (port == subject.settings().adminPort()) {
+      fault("port", "is aimed at the proxy's admin port", "aim it at the app's own port");
+    }
+    if (isReadiness() || !subject.read().knows("ports")) {
+      return;
+    }
+    for (PortMapping mapping : subject.settings().ports()) {
+      // An app behind a Unix socket has no port of its own to offer.
+      if (mapping.listen() == port && mapping.app() instanceof PortMapping.Tcp) {
+        fault(
+            "port",
+            "goes through the proxy, so a drain or a restart of the proxy would kill the app",
+            "write port: " + mapping.app());
+      }
+    }
+  }
+
+  private boolean isReadiness() {
+    return probe.equals("readinessProbe");
+  }
+
+  private void fault(String field, String problem, String fix) {
+    subject.fault(
+        handler.get(field),
+        "probe",
+        "the %s of container %s %s".formatted(probe, container.name(), problem),
+        fix);
+  }
+}

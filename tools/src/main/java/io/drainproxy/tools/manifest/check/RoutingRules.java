@@ -1,0 +1,114 @@
+package io.drainproxy.tools.manifest.check;
+
+import io.drainproxy.config.PortMapping;
+import io.drainproxy.tools.manifest.model.Marker;
+import io.drainproxy.tools.manifest.model.Policy;
+import io.drainproxy.tools.manifest.model.Route;
+import io.drainproxy.tools.manifest.yaml.Node;
+import java.util.Optional;
+
+/** Whether traffic reaches the proxy's traffic ports, and none of its others. */
+final class RoutingRules {
+  private RoutingRules() {}
+
+  static void check(Subject subject) {
+    for (Route route : subject.workload().routes()) {
+      if (route.isTcp()) {
+        subject
+            .workload()
+            .resolve(route.target())
+            .ifPresentOrElse(port -> target(subject, route, port), () -> lost(subject, route));
+      }
+      if (route.isLocal()
+          && subject.read().knows("ready-delay")
+          && subject.settings().budget().readyDelay().isZero()) {
+        subject.fault(
+            route.trafficPolicy(),
+            "ready-delay",
+            "%s has externalTrafficPolicy: Local, so a node drops outside traffic as soon as its last pod is unready"
+                .formatted(route.service()),
+            "set DRAIN_READY_DELAY to the time that the balancer needs to leave a node, such as 15s");
+      }
+    }
+    if (subject.read().knows("ports")) {
+      subject.settings().ports().forEach(mapping -> policies(subject, mapping));
+    }
+  }
+
+  private static void target(Subject subject, Route route, int port) {
+    if (port == subject.settings().adminPort() && subject.read().knows("admin.port")) {
+      subject.fault(
+          route.target(),
+          "admin-exposed",
+          "%s exposes the admin port; a caller that the node masquerades can drain the pod"
+              .formatted(route.service()),
+          "remove this port from the Service");
+      return;
+    }
+    if (!subject.read().knows("ports")
+        || subject.settings().ownPorts().containsKey(port)
+        || subject.workload().skips(port)) {
+      return;
+    }
+    Optional<PortMapping> front = subject.frontOf(port);
+    if (front.isEmpty() && subject.proxy().tcpPort(port).isPresent()) {
+      subject.fault(
+          route.target(),
+          "service-target",
+          "%s targets the proxy's port %d, on which it does not listen"
+              .formatted(route.service(), port),
+          "make that containerPort and DRAIN_PORTS agree");
+      return;
+    }
+    subject.fault(
+        route.target(),
+        "service-bypass",
+        "%s sends traffic straight to the app's port %d, where the proxy cannot drain it"
+            .formatted(route.service(), port),
+        front
+            .map(mapping -> reroute(route, mapping))
+            .orElse(
+                "add the port to DRAIN_PORTS, or list it in the pod's annotation "
+                    + Marker.SKIP_PORTS.key()));
+  }
+
+  private static String reroute(Route route, PortMapping mapping) {
+    return route.isNamed()
+        ? "move the name %s from the app's port to the proxy's port %d"
+            .formatted(route.target().text(), mapping.listen())
+        : "once every pod has the sidecar, set targetPort to the name of the proxy's port "
+            + mapping.listen();
+  }
+
+  /** A Service may select pods that lack one of its ports, but hardly pods that lack them all. */
+  private static void lost(Subject subject, Route route) {
+    boolean anyResolves =
+        subject.workload().routes().stream()
+            .anyMatch(other -> subject.workload().resolve(other.target()).isPresent());
+    if (!anyResolves && !subject.settings().ports().isEmpty()) {
+      subject.fault(
+          route.target(),
+          "service-target",
+          "%s targets the name %s, which no port of the pod has"
+              .formatted(route.service(), route.target()),
+          "give that name to the proxy's port " + subject.settings().ports().getFirst().listen());
+    }
+  }
+
+  private static void policies(Subject subject, PortMapping mapping) {
+    if (!(mapping.app() instanceof PortMapping.Tcp(int app))) {
+      return;
+    }
+    for (Policy policy : subject.workload().policies()) {
+      Optional<Node> rule = policy.ruleThatMisses(subject.workload(), app, mapping.listen());
+      rule.ifPresent(
+          port ->
+              subject.fault(
+                  port,
+                  "network-policy",
+                  "%s admits the app's port %d, but not the proxy's"
+                      .formatted(policy.resource(), app),
+                  "add port %d to this rule".formatted(mapping.listen())));
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Finds the faults that Kubernetes accepts in silence. It may use {@code model} and {@code yaml},
+ * and changes nothing.
+ */
+@NullMarked
+package io.drainproxy.tools.manifest.check;
+
+import org.jspecify.annotations.NullMarked;

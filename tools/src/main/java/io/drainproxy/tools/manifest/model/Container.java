@@ -1,0 +1,149 @@
+package io.drainproxy.tools.manifest.model;
+
+import io.drainproxy.tools.manifest.yaml.Node;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * One container of a pod.
+ *
+ * @param list the key that it stands under: {@code containers} or {@code initContainers}
+ */
+public record Container(String list, Node node) {
+  /** The name of the container that {@code inject} adds. */
+  public static final String PROXY = "drain-proxy";
+
+  /** The user and group of the proxy's image. */
+  public static final int PROXY_USER = 65532;
+
+  public static final int USUAL_ADMIN_PORT = 9901;
+
+  public static final String ORDINARY = "containers";
+  public static final String INIT = "initContainers";
+
+  private static final Pattern PROXY_IMAGE = Pattern.compile("(.*/)?drain-proxy([:@][^/]*)?");
+  private static final Pattern SHELL = Pattern.compile("(.*/)?(sh|bash|ash|dash|zsh|ksh)");
+  private static final Pattern SCRIPT_OPTION = Pattern.compile("-[a-z]*c[a-z]*");
+
+  /**
+   * A probe or a hook that calls a port.
+   *
+   * @param path the keys from the container to the handler, such as {@code livenessProbe, httpGet}
+   */
+  public record Call(List<String> path, Node handler) {
+    public boolean isProbe() {
+      return !path.getFirst().equals("lifecycle");
+    }
+  }
+
+  public String name() {
+    return node.get("name").text();
+  }
+
+  public boolean isInit() {
+    return list.equals(INIT);
+  }
+
+  /** Whether it runs for as long as the pod does. */
+  public boolean isLongRunning() {
+    return !isInit() || node.get("restartPolicy").text().equals("Always");
+  }
+
+  /** Whether it runs the sidecar, as opposed to another command of the same image. */
+  boolean isProxy() {
+    List<String> args = words(node.get("args"));
+    return (name().equals(PROXY) || PROXY_IMAGE.matcher(node.get("image").text()).matches())
+        && (args.isEmpty() || args.getFirst().startsWith("--config"))
+        && node.get("command").items().stream().skip(1).allMatch(this::isSidecarWord);
+  }
+
+  private boolean isSidecarWord(Node word) {
+    return !List.of("drill", "inject", "uninject", "check", "drain", "status")
+        .contains(word.text());
+  }
+
+  public List<Node> ports() {
+    return node.get("ports").items();
+  }
+
+  /** Returns the number of one of {@link #ports}, or 0 if it has none. */
+  public static int numberOf(Node port) {
+    return port.get("containerPort").integer().orElse(0);
+  }
+
+  /** Whether a port of a container or of a Service is TCP. */
+  public static boolean isTcp(Node port) {
+    return !port.get("protocol").isPresent() || port.get("protocol").text().equalsIgnoreCase("TCP");
+  }
+
+  public Optional<Node> tcpPort(int number) {
+    return ports().stream().filter(port -> isTcp(port) && numberOf(port) == number).findFirst();
+  }
+
+  /** Resolves a port as the kubelet does for probes and hooks: a name only in this container. */
+  public Optional<Integer> resolve(Node port) {
+    return port.integer()
+        .or(
+            () ->
+                port.isString()
+                    ? node.get("ports").named(port.text()).get("containerPort").integer()
+                    : Optional.empty());
+  }
+
+  public Node preStop() {
+    return node.get("lifecycle", "preStop");
+  }
+
+  /** Whether its preStop is a GET of {@code /drain}, on whatever port. */
+  public boolean hasDrainHook() {
+    return pathOf(preStop().get("httpGet")).equals("/drain");
+  }
+
+  /** Returns the path that an {@code httpGet} asks for, without its query. */
+  public static String pathOf(Node httpGet) {
+    String path = httpGet.get("path").text().replaceFirst("\\?.*", "");
+    return path.startsWith("/") ? path : "/" + path;
+  }
+
+  public List<Call> calls() {
+    List<Call> calls = new ArrayList<>();
+    for (String owner :
+        List.of(
+            "startupProbe",
+            "readinessProbe",
+            "livenessProbe",
+            "lifecycle.postStart",
+            "lifecycle.preStop")) {
+      for (String kind : List.of("httpGet", "tcpSocket", "grpc")) {
+        String[] path = (owner + "." + kind).split("\\.", -1);
+        if (node.get(path).isPresent()) {
+          calls.add(new Call(List.of(path), node.get(path)));
+        }
+      }
+    }
+    return calls;
+  }
+
+  /** Returns {@code command} and {@code args} together. */
+  public List<String> commandLine() {
+    return Stream.of("command", "args").flatMap(key -> words(node.get(key)).stream()).toList();
+  }
+
+  public static List<String> words(Node list) {
+    return list.items().stream().map(Node::text).toList();
+  }
+
+  /** Returns the script of a command line such as {@code sh -c SCRIPT}. */
+  public static Optional<String> scriptOf(List<String> command) {
+    if (command.isEmpty() || !SHELL.matcher(command.getFirst()).matches()) {
+      return Optional.empty();
+    }
+    return command.stream()
+        .dropWhile(word -> !SCRIPT_OPTION.matcher(word).matches())
+        .filter(word -> !word.startsWith("-"))
+        .findFirst();
+  }
+}

@@ -1,0 +1,23 @@
+package io.drainproxy.tools.manifest.model;
+
+/** The annotations of a pod that {@code inject} and {@code check} read. */
+public enum Marker {
+  /** {@code "false"} leaves the pod alone. */
+  INJECT("inject"),
+  /** Numbers or names of the app's ports that are meant to be reached directly. */
+  SKIP_PORTS("skip-ports"),
+  /** Containers that are meant to have no hook. */
+  SKIP_CONTAINERS("skip-containers"),
+  /** What {@code inject} overwrote, for {@code uninject}. */
+  REPLACED("replaced");
+
+  private final String key;
+
+  Marker(String name) {
+    this.key = "drainproxy.io/" + name;
+  }
+
+  public String key() {
+    return key;
+  }
+}

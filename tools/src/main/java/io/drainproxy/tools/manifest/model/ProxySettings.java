@@ -1,0 +1,214 @@
+package io.drainproxy.tools.manifest.model;
+
+import io.drainproxy.config.Settings;
+import io.drainproxy.config.UserError;
+import io.drainproxy.tools.manifest.yaml.Node;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that a proxy container would start with, as far as the manifests tell, judged by the
+ * sidecar's own parser. A variable that is refused is set aside, so that the next fault shows too.
+ */
+public final class ProxySettings {
+  private static final String FILE_VARIABLE = "DRAIN_CONFIG";
+  private static final String SOME_ADDRESS = "192.0.2.1";
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\(([\\w.-]+)\\)");
+  private static final Pattern WORD = Pattern.compile("[\\w.-]+");
+
+  /** A HOCON include would make the parser read this machine's files, or the network. */
+  private static final Pattern INCLUDE = Pattern.compile("\\binclude\\b");
+
+  /** What the parser said, and the value that it is about. */
+  public record Refusal(Node at, String message) {}
+
+  private final Manifests manifests;
+  private final Workload workload;
+  private final Node proxy;
+  private final Map<String, String> environment = new LinkedHashMap<>();
+  private final Map<String, Node> sources = new HashMap<>();
+  private final Set<String> unknown = new HashSet<>();
+  private final List<Refusal> refusals = new ArrayList<>();
+  private final List<String> unseen = new ArrayList<>();
+  private final Optional<Settings> settings;
+  private boolean anyMayBeUnknown;
+
+  public ProxySettings(Manifests manifests, Workload workload, Container proxy) {
+    this.manifests = manifests;
+    this.workload = workload;
+    this.proxy = proxy.node();
+    this.proxy.get("envFrom").items().forEach(this::readAll);
+    this.proxy.get("env").items().forEach(this::readVariable);
+    this.settings = judge(settingsFile(proxy.commandLine()));
+  }
+
+  /** Returns the settings, less those refused; nothing if the parser cannot be satisfied. */
+  public Optional<Settings> settings() {
+    return settings;
+  }
+
+  public List<Refusal> refusals() {
+    return refusals;
+  }
+
+  /** Returns the sources of settings that are not in the input. */
+  public List<String> unseen() {
+    return unseen;
+  }
+
+  /** Whether {@link #settings} holds the value that the pod would get for a key. */
+  public boolean knows(String key) {
+    String variable = Settings.variableOf(key);
+    return environment.containsKey(variable) || !(anyMayBeUnknown || unknown.contains(variable));
+  }
+
+  /** Returns where a key is set, or else where it would be. */
+  public Node sourceOf(String key) {
+    return sources.getOrDefault(Settings.variableOf(key), proxy.get("env"));
+  }
+
+  private void readAll(Node source) {
+    String name = source.get("configMapRef", "name").text();
+    Optional<Node> data = manifests.configMap(workload, name);
+    if (data.isEmpty()) {
+      missing("envFrom " + name + source.get("secretRef", "name").text());
+      return;
+    }
+    String prefix = source.get("prefix").text();
+    data.get().entries().forEach((key, value) -> set(prefix + key, value.text(), value));
+  }
+
+  private void readVariable(Node variable) {
+    String name = variable.get("name").text();
+    Optional<String> value =
+        variable.get("valueFrom").isPresent()
+            ? lookUp(variable.get("valueFrom"))
+            : expand(variable.get("value").text());
+    if (value.isPresent()) {
+      set(name, value.get(), variable);
+      return;
+    }
+    environment.remove(name);
+    unknown.add(name);
+    // The headers are usually a Secret, and no other setting depends on them.
+    if (name.startsWith("DRAIN_") && !name.equals(Settings.variableOf("work.headers"))) {
+      unseen.add("the value of " + name);
+    }
+  }
+
+  private Optional<String> lookUp(Node from) {
+    if (from.get("fieldRef", "fieldPath").text().matches("status\\.(host|pod)IPs?")) {
+      return Optional.of(SOME_ADDRESS);
+    }
+    Node reference = from.get("configMapKeyRef");
+    return manifests
+        .configMap(workload, reference.get("name").text())
+        .map(data -> data.get(reference.get("key").text()))
+        .filter(Node::isPresent)
+        .map(Node::text);
+  }
+
+  /** Expands {@code $(NAME)} as the kubelet does, if every name is known and the result is sane. */
+  private Optional<String> expand(String value) {
+    Matcher references = REFERENCE.matcher(value);
+    if (references.results().map(m -> environment.get(m.group(1))).anyMatch(this::isUnusable)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        references.replaceAll(
+            m -> Matcher.quoteReplacement(environment.getOrDefault(m.group(1), ""))));
+  }
+
+  private boolean isUnusable(@Nullable String referred) {
+    return referred == null || referred.length() > 1024;
+  }
+
+  private void set(String name, String value, Node source) {
+    environment.put(name, value);
+    sources.put(name, source);
+  }
+
+  private void missing(String what) {
+    unseen.add(what);
+    anyMayBeUnknown = true;
+  }
+
+  private Optional<Node> settingsFile(List<String> command) {
+    String path = Optional.ofNullable(environment.remove(FILE_VARIABLE)).orElse("").strip();
+    for (int i = 0; i < command.size(); i++) {
+      if (command.get(i).startsWith("--config=")) {
+        path = command.get(i).substring("--config=".length());
+      } else if (i > 0 && command.get(i - 1).equals("--config")) {
+        path = command.get(i);
+      }
+    }
+    Optional<Node> file =
+        MountedFile.find(manifests, workload, proxy, path)
+            .filter(text -> !INCLUDE.matcher(text.text()).find());
+    if (!path.isEmpty() && file.isEmpty()) {
+      missing("the settings file " + path);
+    }
+    return file;
+  }
+
+  private Optional<Settings> judge(Optional<Node> file) {
+    while (true) {
+      try {
+        return Optional.of(load(file));
+      } catch (UserError e) {
+        String message = String.valueOf(e.getMessage());
+        Optional<String> blamed = blame(message);
+        // After a value has been left out, a sum or a combination may fail for that reason alone.
+        boolean aboutOneValue = message.startsWith("unknown ") || message.contains("is not valid");
+        if (aboutOneValue || (refusals.isEmpty() && unseen.isEmpty())) {
+          refusals.add(new Refusal(blamed.map(sources::get).or(() -> file).orElse(proxy), message));
+        }
+        if (blamed.isEmpty()) {
+          return Optional.empty();
+        }
+        environment.remove(blamed.get());
+        unknown.add(blamed.get());
+      }
+    }
+  }
+
+  /** Returns the first variable that a message names, by its own name or by its key. */
+  private Optional<String> blame(String message) {
+    return WORD.matcher(message.replaceFirst("did you mean.*", ""))
+        .results()
+        .flatMap(word -> List.of(word.group(), Settings.variableOf(word.group())).stream())
+        .filter(environment::containsKey)
+        .findFirst();
+  }
+
+  private Settings load(Optional<Node> file) {
+    if (file.isEmpty()) {
+      return Settings.load(environment, null);
+    }
+    try {
+      Path copy = Files.createTempFile("drain-proxy", ".conf");
+      try {
+        return Settings.load(environment, Files.writeString(copy, file.get().text()));
+      } catch (UserError e) {
+        throw new UserError(String.valueOf(e.getMessage()).replace(copy + ": ", "line "));
+      } finally {
+        Files.delete(copy);
+      }
+    } catch (IOException e) {
+      missing("the settings file, for want of a temporary folder");
+      return Settings.load(environment, null);
+    }
+  }
+}

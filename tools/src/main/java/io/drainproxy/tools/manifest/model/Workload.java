@@ -1,0 +1,166 @@
+package io.drainproxy.tools.manifest.model;
+
+import io.drainproxy.config.PortMapping;
+import io.drainproxy.config.Settings;
+import io.drainproxy.config.UserError;
+import io.drainproxy.tools.manifest.yaml.Node;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** An object that makes pods, with the Services and network policies that select them. */
+public final class Workload {
+  public static final String GRACE_PERIOD = "terminationGracePeriodSeconds";
+  private static final int DEFAULT_GRACE_SECONDS = 30;
+
+  private final Resource resource;
+  private final Node pod;
+  private final List<Route> routes = new ArrayList<>();
+  private final List<Policy> policies = new ArrayList<>();
+
+  private Workload(Resource resource, Node pod) {
+    this.resource = resource;
+    this.pod = pod;
+  }
+
+  static Optional<Workload> of(Resource resource) {
+    Node root = resource.root();
+    Node pod =
+        switch (resource.type()) {
+          case "Pod" -> root;
+          case "batch/CronJob" -> root.get("spec", "jobTemplate", "spec", "template");
+          case "apps/Deployment",
+              "apps/StatefulSet",
+              "apps/DaemonSet",
+              "apps/ReplicaSet",
+              "batch/Job",
+              "argoproj.io/Rollout" ->
+              root.get("spec", "template");
+          default -> Node.mapping();
+        };
+    return pod.get("spec", Container.ORDINARY).isPresent()
+        ? Optional.of(new Workload(resource, pod))
+        : Optional.empty();
+  }
+
+  public Resource resource() {
+    return resource;
+  }
+
+  /** Returns the pod or its template: what holds {@code metadata} and {@code spec}. */
+  public Node pod() {
+    return pod;
+  }
+
+  public Node spec() {
+    return pod.get("spec");
+  }
+
+  public List<Route> routes() {
+    return routes;
+  }
+
+  public List<Policy> policies() {
+    return policies;
+  }
+
+  /** Whether a controller made it from a template, and would undo any change. */
+  public boolean isOwned() {
+    return resource.root().get("metadata", "ownerReferences").items().stream()
+        .anyMatch(owner -> owner.get("controller").isTrue());
+  }
+
+  /** Whether its pods end when their containers do, as a Job's. */
+  public boolean runsToCompletion() {
+    return resource.type().startsWith("batch/")
+        || List.of("Never", "OnFailure").contains(spec().get("restartPolicy").text());
+  }
+
+  public int graceSeconds() {
+    return spec().get(GRACE_PERIOD).integer().orElse(DEFAULT_GRACE_SECONDS);
+  }
+
+  /** Returns every container, in the order in which a Service looks for a named port. */
+  public List<Container> containers() {
+    return Stream.of(Container.ORDINARY, Container.INIT)
+        .flatMap(list -> spec().get(list).items().stream().map(node -> new Container(list, node)))
+        .toList();
+  }
+
+  public Optional<Container> proxy() {
+    return containers().stream().filter(Container::isProxy).findFirst();
+  }
+
+  /** Returns the containers, other than the proxy, that run for as long as the pod. */
+  public List<Container> apps() {
+    return containers().stream().filter(c -> c.isLongRunning() && !c.isProxy()).toList();
+  }
+
+  /** Returns the containers that the kubelet would stop at once, were it not for a hook. */
+  public List<Container> needingHook() {
+    List<String> skipped = listed(Marker.SKIP_CONTAINERS.key());
+    return apps().stream().filter(c -> !c.isInit() && !skipped.contains(c.name())).toList();
+  }
+
+  /** Returns the container that declares a TCP port; failing that, the only ordinary one. */
+  public Optional<Container> ownerOf(int port) {
+    List<Container> candidates = needingHook();
+    return apps().stream()
+        .filter(app -> app.tcpPort(port).isPresent())
+        .findFirst()
+        .or(() -> candidates.size() == 1 ? Optional.of(candidates.getFirst()) : Optional.empty());
+  }
+
+  /** Returns the container that {@code stop.signal} is meant for, where the manifest tells. */
+  public Optional<Container> signalled(Settings settings) {
+    PortMapping.Target first =
+        settings.ports().isEmpty() ? null : settings.ports().getFirst().app();
+    return ownerOf(first instanceof PortMapping.Tcp(int port) ? port : 0);
+  }
+
+  /** Whether a container declares a port, or a Service targets it. */
+  public boolean uses(int port) {
+    return containers().stream()
+            .anyMatch(c -> c.ports().stream().anyMatch(p -> Container.numberOf(p) == port))
+        || routes.stream().anyMatch(route -> route.target().integer().orElse(0) == port);
+  }
+
+  /** Resolves a port as a Service does: a name in any container that keeps running. */
+  public Optional<Integer> resolve(Node port) {
+    return containers().stream()
+        .filter(Container::isLongRunning)
+        .flatMap(container -> container.resolve(port).stream())
+        .findFirst();
+  }
+
+  /** Whether the pod says that one of the app's ports is meant to be reached directly. */
+  public boolean skips(int port) {
+    return listed(Marker.SKIP_PORTS.key()).stream()
+        .anyMatch(item -> resolve(Node.of(item)).equals(Optional.of(port)));
+  }
+
+  /** Returns a field of a container's security context, or else of the pod's. */
+  public Node security(Container container, String field) {
+    Node own = container.node().get("securityContext", field);
+    return own.isPresent() ? own : spec().get("securityContext", field);
+  }
+
+  public Node annotation(String key) {
+    return pod.get("metadata", "annotations", key);
+  }
+
+  /** Returns the items of an annotation that is a list with commas. */
+  public List<String> listed(String annotation) {
+    return Arrays.stream(annotation(annotation).text().split(",", -1))
+        .map(String::strip)
+        .filter(item -> !item.isEmpty())
+        .toList();
+  }
+
+  /** Returns an error about this workload, at the line of one of its values. */
+  public UserError error(Node at, String problem) {
+    return at.place().error(resource + ": " + problem);
+  }
+}

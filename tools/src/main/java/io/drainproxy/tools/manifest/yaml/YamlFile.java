@@ -1,0 +1,82 @@
+package io.drainproxy.tools.manifest.yaml;
+
+import io.drainproxy.config.UserError;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+
+/** The documents of one YAML or JSON file, and its text after they have been changed. */
+public final class YamlFile {
+  private final String name;
+  private final String text;
+  private final List<Syntax> written = new ArrayList<>();
+  private final List<Node> documents = new ArrayList<>();
+
+  /** Parses a file's text, or throws a {@link UserError} that names the line at fault. */
+  public YamlFile(String name, String text) {
+    this.name = name;
+    this.text = text;
+    SyntaxReader.read(name, text, written::add);
+    written.forEach(document -> documents.add(Node.from(document)));
+  }
+
+  /** Reads and closes a stream. */
+  public static YamlFile read(String name, InputStream bytes) throws IOException {
+    try (Reader reader = new YamlUnicodeReader(bytes)) {
+      return new YamlFile(name, reader.readAllAsString());
+    } catch (CharacterCodingException e) {
+      throw new UserError(name + ": not valid UTF-8; save it as UTF-8");
+    }
+  }
+
+  public List<Node> documents() {
+    return List.copyOf(documents);
+  }
+
+  /** Returns the original text, edited to hold the documents as they are now. */
+  public String text() {
+    SourceText source = new SourceText(text);
+    for (int i = 0; i < documents.size(); i++) {
+      Rewriter.rewrite(source, written.get(i), documents.get(i));
+    }
+    String edited = source.result();
+    if (!edited.equals(text)) {
+      requireSameMeaning(edited);
+    }
+    return edited;
+  }
+
+  /** The output goes to a cluster, so an edit that some rare syntax has misled must not pass. */
+  private void requireSameMeaning(String edited) {
+    Iterator<Node> expected = documents.iterator();
+    int[] matched = {0};
+    try {
+      SyntaxReader.read(
+          name,
+          edited,
+          document -> {
+            if (!expected.hasNext() || !expected.next().equals(Node.from(document))) {
+              throw new UserError("the edit changed the meaning");
+            }
+            matched[0]++;
+          });
+    } catch (UserError e) {
+      throw cannotEdit(matched[0]);
+    }
+    if (expected.hasNext()) {
+      throw cannotEdit(matched[0]);
+    }
+  }
+
+  private UserError cannotEdit(int document) {
+    return documents
+        .get(Math.min(document, documents.size() - 1))
+        .place()
+        .error("cannot edit this document safely; write it without \"? key\" or [key: value]");
+  }
+}

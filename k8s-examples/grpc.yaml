@@ -1,0 +1,113 @@
+# A gRPC server without TLS. Channels are told to reconnect (GOAWAY), and calls under way may take up to 50 s more.
+# Replace the app's image and port. Before Kubernetes 1.33, set the Service's targetPort to 8000.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: grpc
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app: grpc
+  template:
+    metadata:
+      labels:
+        app: grpc
+      annotations: # a service mesh must leave the hook's port alone
+        traffic.sidecar.istio.io/excludeInboundPorts: "9901"
+        config.linkerd.io/skip-inbound-ports: "9901"
+    spec:
+      terminationGracePeriodSeconds: 60
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      initContainers:
+        - name: drain-proxy
+          image: drain-proxy:0.1.0
+          restartPolicy: Always
+          env:
+            - name: DRAIN_PORTS
+              value: "8000:50051" # the proxy's port, then the app's
+            - name: DRAIN_GRACE_PERIOD
+              value: "60" # the same as terminationGracePeriodSeconds
+            - name: DRAIN_ADMIN_NODE_IP # the kubelet calls from here, so it may start a drain
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.hostIP
+          ports:
+            - name: grpc
+              containerPort: 8000
+            - name: drain-metrics
+              containerPort: 9902
+          lifecycle:
+            preStop: # starts the drain on networks where the kubelet's address is not recognised
+              exec:
+                command: [drain-proxy, drain]
+          startupProbe:
+            httpGet:
+              path: /live
+              port: 9902
+            periodSeconds: 1
+            failureThreshold: 60
+          readinessProbe:
+            httpGet:
+              path: /ready
+              port: 9902
+            periodSeconds: 2
+            failureThreshold: 2
+          livenessProbe:
+            httpGet:
+              path: /live
+              port: 9902
+            timeoutSeconds: 5
+          resources:
+            requests:
+              cpu: 50m
+              memory: 64Mi
+            limits:
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+      containers:
+        - name: app
+          image: example.com/my-app:1.0.0
+          ports:
+            - containerPort: 50051
+          lifecycle:
+            preStop: # holds back the app's stop signal until the drain is over
+              httpGet:
+                path: /drain
+                port: 9901
+          readinessProbe: # the standard gRPC health service, asked directly
+            grpc:
+              port: 50051
+            periodSeconds: 2
+          resources:
+            requests:
+              cpu: 50m
+              memory: 64Mi
+            limits:
+              memory: 512Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop: [ALL]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: grpc
+spec:
+  selector:
+    app: grpc
+  ports:
+    - name: grpc
+      port: 50051
+      appProtocol: kubernetes.io/h2c
+      targetPort: grpc # by name, so each pod says which port takes its traffic

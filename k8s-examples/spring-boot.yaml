@@ -1,0 +1,123 @@
+# A Spring Boot app. Once its requests have ended, the drain also waits for @Async jobs and running @Scheduled tasks.
+# The app needs spring-boot-starter-actuator and micrometer-registry-prometheus. Replace its image.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: spring-boot
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app: spring-boot
+  template:
+    metadata:
+      labels:
+        app: spring-boot
+      annotations: # a service mesh must leave the hook's port alone
+        traffic.sidecar.istio.io/excludeInboundPorts: "9901"
+        config.linkerd.io/skip-inbound-ports: "9901"
+    spec:
+      terminationGracePeriodSeconds: 60
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      initContainers:
+        - name: drain-proxy
+          image: drain-proxy:0.1.0
+          restartPolicy: Always
+          env:
+            - name: DRAIN_PORTS
+              value: "8000:8080" # the proxy's port, then the app's
+            - name: DRAIN_GRACE_PERIOD
+              value: "60" # the same as terminationGracePeriodSeconds
+            - name: DRAIN_WORK_PRESET
+              value: spring
+            - name: DRAIN_WORK_PORT
+              value: "8081" # Actuator
+            - name: DRAIN_ADMIN_NODE_IP # the kubelet calls from here, so it may start a drain
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.hostIP
+          ports:
+            - name: http
+              containerPort: 8000
+            - name: drain-metrics
+              containerPort: 9902
+          lifecycle:
+            preStop: # starts the drain on networks where the kubelet's address is not recognised
+              exec:
+                command: [drain-proxy, drain]
+          startupProbe:
+            httpGet:
+              path: /live
+              port: 9902
+            periodSeconds: 1
+            failureThreshold: 60
+          readinessProbe:
+            httpGet:
+              path: /ready
+              port: 9902
+            periodSeconds: 2
+            failureThreshold: 2
+          livenessProbe:
+            httpGet:
+              path: /live
+              port: 9902
+            timeoutSeconds: 5
+          resources:
+            requests:
+              cpu: 50m
+              memory: 64Mi
+            limits:
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+      containers:
+        - name: app
+          image: example.com/my-app:1.0.0
+          env:
+            - name: MANAGEMENT_SERVER_PORT # keeps Actuator off the port that the Service reaches
+              value: "8081"
+            - name: MANAGEMENT_ENDPOINTS_WEB_EXPOSURE_INCLUDE
+              value: health,prometheus
+          ports:
+            - containerPort: 8080
+            - containerPort: 8081
+          lifecycle:
+            preStop: # holds back the app's stop signal until the drain is over
+              httpGet:
+                path: /drain
+                port: 9901
+          readinessProbe:
+            httpGet:
+              path: /actuator/health/readiness
+              port: 8081
+            periodSeconds: 2
+          resources:
+            requests:
+              cpu: 50m
+              memory: 64Mi
+            limits:
+              memory: 512Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop: [ALL]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: spring-boot
+spec:
+  selector:
+    app: spring-boot
+  ports:
+    - name: http
+      port: 80
+      targetPort: http # by name, so each pod says which port takes its traffic

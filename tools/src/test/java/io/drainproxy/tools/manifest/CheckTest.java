@@ -1,0 +1,236 @@
+package io.drainproxy.tools.manifest;
+
+import static io.drainproxy.tools.manifest.Run.check;
+import static io.drainproxy.tools.manifest.Samples.EXAMPLES;
+import static io.drainproxy.tools.manifest.Samples.WEB;
+import static io.drainproxy.tools.manifest.Samples.edit;
+import static io.drainproxy.tools.manifest.Samples.policy;
+import static io.drainproxy.tools.manifest.Samples.read;
+import static io.drainproxy.tools.manifest.Samples.withApp;
+import static io.drainproxy.tools.manifest.Samples.withPod;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.jr.ob.JSON;
+
+class CheckTest {
+  private static final String GOOD = read(EXAMPLES.resolve("native-sidecar.yaml"));
+  private static final String SIGNAL = read(EXAMPLES.resolve("direct-signal.yaml"));
+  private static final String HOOK =
+      "httpGet:\n                path: /drain\n                port: 9901";
+
+  /** Marks the line of a manifest's one fault. */
+  private static final String HERE = " # here";
+
+  private static String with(String name, String value) {
+    String first = "            - name: DRAIN_PORTS";
+    return edit(
+        GOOD, first, "            - {name: %s, %s}%s\n".formatted(name, value, HERE) + first);
+  }
+
+  private static String fault(String old, String replacement) {
+    return edit(GOOD, old, replacement + HERE);
+  }
+
+  static Stream<Arguments> hookFaults() {
+    String noExec = edit(GOOD, "command: [drain-proxy, drain]", "command: [\"true\"]");
+    return Stream.of(
+        arguments("hook-missing", fault(" containers:", " containers:\n        - name: worker")),
+        arguments(
+            "hook-missing", edit(edit(GOOD, HOOK, "sleep: {seconds: 5}"), "# holds", "# here")),
+        arguments("hook-port", fault("port: 9901", "port: admin")),
+        arguments("hook-port", fault("port: 9901", "port: \"9901\"")),
+        arguments("hook-port", fault("port: 9901", "port: 9902")),
+        arguments("hook-port", fault("port: 9901", "port: 9901\n                host: localhost")),
+        arguments("hook-port", fault("port: 9901", "port: 9901\n                scheme: HTTPS")),
+        arguments(
+            "hook-untrusted",
+            edit(
+                edit(noExec, "DRAIN_ADMIN_NODE_IP", "IP"),
+                "name: drain-proxy",
+                "name: drain-proxy" + HERE)),
+        arguments(
+            "no-sidecar",
+            withApp(WEB, "lifecycle: {preStop: {httpGet: {path: /drain, port: 9901}}}" + HERE)));
+  }
+
+  static Stream<Arguments> routingFaults() {
+    return Stream.of(
+        arguments("service-bypass", fault("targetPort: http", "targetPort: 8080")),
+        arguments("service-bypass", GOOD + "    - {port: 9090}" + HERE),
+        arguments(
+            "service-bypass",
+            edit(
+                fault("targetPort: http", "targetPort: http"),
+                "- containerPort: 8080",
+                "- {name: http, containerPort: 8080}")),
+        arguments("service-target", fault("targetPort: http", "targetPort: web")),
+        arguments(
+            "service-target",
+            edit(fault("targetPort: http", "targetPort: http"), "8000:8080", "8001:8080")),
+        arguments("admin-exposed", GOOD + "    - {port: 9901}" + HERE),
+        arguments("ready-delay", GOOD + "  externalTrafficPolicy: Local" + HERE),
+        arguments(
+            "network-policy",
+            GOOD + policy("[{port: 8080}]").replace("web", "native-sidecar").strip() + HERE));
+  }
+
+  static Stream<Arguments> settingFaults() {
+    return Stream.of(
+        arguments(
+            "grace-period",
+            edit(
+                fault("name: DRAIN_GRACE_PERIOD", "name: DRAIN_GRACE_PERIOD"),
+                "Seconds: 30",
+                "Seconds: 60")),
+        arguments("budget", with("DRAIN_SETTLE_MIN", "value: 28s")),
+        arguments("budget", with("DRAIN_BALANCER", "value: nlb")),
+        arguments("settings", with("DRAIN_SETLE_MIN", "value: 5s")),
+        arguments("settings", with("DRAIN_SETTLE_MIN", "value: soon")),
+        arguments("settings", with("DRAIN_SETTLE_MIN", "value: 5")));
+  }
+
+  static Stream<Arguments> podFaults() {
+    String appUser =
+        "          securityContext:\n            allowPrivilegeEscalation: false\n            cap";
+    return Stream.of(
+        arguments(
+            "signal-namespace",
+            edit(
+                edit(SIGNAL, "Namespace: true", "Namespace: false"),
+                "STOP_SIGNAL",
+                "STOP_SIGNAL" + HERE)),
+        arguments(
+            "signal-user",
+            edit(
+                SIGNAL,
+                appUser,
+                appUser.replace("false", "false\n            runAsUser: 1" + HERE))),
+        arguments(
+            "signal-user",
+            edit(
+                SIGNAL,
+                appUser,
+                appUser.replace("false", "false\n            runAsGroup: 1" + HERE))),
+        arguments("shell", withApp(GOOD, "command: [sh, -c, 'java -jar app.jar']" + HERE)),
+        arguments(
+            "shell",
+            withApp(
+                GOOD,
+                "command: [/bin/bash, -ec]" + HERE + "\nargs: ['exec 2>&1; migrate && serve']")),
+        arguments("probe", fault("port: 8080\n", "port: http").replace(HERE, HERE + "\n")),
+        arguments("probe", withApp(GOOD, "livenessProbe: {tcpSocket: {port: 8000}}" + HERE)),
+        arguments(
+            "probe", withApp(GOOD, "livenessProbe: {httpGet: {path: /drain, port: 9901}}" + HERE)),
+        arguments("probe", fault("path: /live", "path: /ready")),
+        arguments("probe", fault("path: /ready", "path: /live")),
+        arguments("probe", fault("port: 9902", "port: 8000")),
+        arguments(
+            "port-clash",
+            fault(
+                "- containerPort: 8080",
+                "- containerPort: 8080\n            - containerPort: 9902")),
+        arguments(
+            "placement",
+            edit(
+                    fault("name: drain-proxy", "name: drain-proxy"),
+                    "restartPolicy: Always",
+                    "tty: true")
+                .replace("targetPort: http", "targetPort: 8000")),
+        arguments("placement", withPod(GOOD, "hostNetwork: true" + HERE)));
+  }
+
+  @ParameterizedTest(name = "{index}: {0}")
+  @MethodSource({"hookFaults", "routingFaults", "settingFaults", "podFaults"})
+  void aFaultIsNamedWithItsLineAndAFix(String rule, String manifest) {
+    long line = manifest.lines().takeWhile(text -> !text.contains(HERE)).count() + 1;
+
+    Run run = check(manifest);
+
+    assertThat(run.exit()).as(run.err()).isEqualTo(1);
+    assertThat(run.out().lines())
+        .satisfiesExactly(
+            fault ->
+                assertThat(fault).startsWith("in.yaml:" + line + ": ").endsWith("[" + rule + "]"),
+            fix -> assertThat(fix).matches("  fix: .+"),
+            summary -> assertThat(summary).startsWith("1 fault in"));
+  }
+
+  static Stream<String> sound() {
+    return Stream.of(
+        edit(GOOD, "targetPort: http", "targetPort: 8000"),
+        GOOD + "    - {port: 9902, targetPort: drain-metrics}\n    - {port: 53, protocol: UDP}\n",
+        edit(GOOD, HOOK, "exec: {command: [curl, 'http://127.0.0.1:9901/drain']}"),
+        withApp(GOOD, "command: [sh, -c, 'migrate && exec serve']"),
+        withApp(GOOD, "command: [sh, -c, 'trap stop TERM; serve & wait']"),
+        withApp(GOOD, "command: [bash, -c, 'serve --port $(PORT)']"),
+        withApp(SIGNAL, "command: [sh, -c, 'migrate; serve']"),
+        edit(with("APP_PORT", "value: '8080'"), "8000:8080", "8000:$(APP_PORT)"),
+        WEB);
+  }
+
+  @ParameterizedTest(name = "{index}")
+  @MethodSource("sound")
+  void whatWorksIsNoFault(String manifest) {
+    assertThat(check(manifest).output()).startsWith("0 faults").hasLineCount(1);
+  }
+
+  @Test
+  void aRefusedSettingDoesNotHideOtherFaults() {
+    String three = edit(with("DRAIN_SETLE_MIN", "value: 5s"), "port: 9901", "port: 1");
+
+    Map<String, Object> json =
+        JSON.std.mapFrom(check(edit(three, "\"30\"", "long"), "--json").out());
+
+    assertThat((List<?>) json.get("faults"))
+        .extracting("rule")
+        .containsExactly("settings", "settings", "hook-port");
+    assertThat((List<?>) json.get("faults"))
+        .first()
+        .hasFieldOrPropertyWithValue("file", "in.yaml")
+        .hasFieldOrPropertyWithValue("resource", "Deployment/native-sidecar");
+  }
+
+  @Test
+  void settingsAreFollowedIntoAConfigMap() {
+    String byKey = with("DRAIN_SETTLE_MIN", "valueFrom: {configMapKeyRef: {name: c, key: k}}");
+    String whole =
+        edit(
+            GOOD,
+            "          env:\n",
+            "          envFrom: [{configMapRef: {name: c}}]\n          env:\n");
+
+    assertThat(check(byKey + configMap("k: 1h")).out()).contains("[budget]");
+    assertThat(check(whole + configMap("DRAIN_BALANCER: x")).out()).contains("[settings]");
+    assertThat(check(byKey).output()).contains("cannot see the value of DRAIN_SETTLE_MIN");
+  }
+
+  @Test
+  void aMountedSettingsFileIsJudgedToo() {
+    String mounted =
+        edit(
+            withPod(
+                with("DRAIN_CONFIG", "value: /etc/drain/a.conf"),
+                "volumes: [{name: v, configMap: {name: c}}]"),
+            "          env:\n",
+            "          volumeMounts: [{name: v, mountPath: /etc/drain}]\n          env:\n");
+
+    assertThat(check(mounted + configMap("a.conf: admin.port = 7000")).out())
+        .contains("write port: 7000");
+    assertThat(check(mounted + configMap("a.conf: setle.min = 1")).out())
+        .contains("unknown setting setle.min (line 1)");
+    assertThat(check(mounted + configMap("a.conf: include \"other.conf\"")).output())
+        .contains("cannot see the settings file /etc/drain/a.conf");
+  }
+
+  private static String configMap(String data) {
+    return "---\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  " + data + "\n";
+  }
+}

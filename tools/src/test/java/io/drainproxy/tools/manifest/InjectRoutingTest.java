@@ -1,0 +1,153 @@
+package io.drainproxy.tools.manifest;
+
+import static io.drainproxy.tools.manifest.Run.inject;
+import static io.drainproxy.tools.manifest.Run.injectSoundly;
+import static io.drainproxy.tools.manifest.Samples.NUMERIC;
+import static io.drainproxy.tools.manifest.Samples.WEB;
+import static io.drainproxy.tools.manifest.Samples.app;
+import static io.drainproxy.tools.manifest.Samples.documents;
+import static io.drainproxy.tools.manifest.Samples.edit;
+import static io.drainproxy.tools.manifest.Samples.policy;
+import static io.drainproxy.tools.manifest.Samples.proxy;
+import static io.drainproxy.tools.manifest.Samples.variable;
+import static io.drainproxy.tools.manifest.Samples.withApp;
+import static io.drainproxy.tools.manifest.Samples.workload;
+import static io.drainproxy.tools.manifest.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.tools.manifest.yaml.Node;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Old and new pods stand behind one Service during the first rollout, and both must answer. */
+class InjectRoutingTest {
+  private static final String TWO_NUMBERS = NUMERIC + "    - port: 9090\n";
+
+  @Test
+  void aNamedTargetMovesToTheProxyAndProbesKeepTheApp() {
+    String out = injectSoundly(WEB).out();
+
+    assertThat(workload(out).resolve(Node.of("http"))).contains(8000);
+    assertThat(app(out).get("readinessProbe", "httpGet", "port")).isEqualTo(Node.of(8080));
+    assertThat(documents(out).getLast()).isEqualTo(documents(WEB).getLast());
+  }
+
+  @Test
+  void aNumericTargetStopsWithTheSafeSteps() {
+    assertThat(inject(NUMERIC).refusal())
+        .contains("in.yaml:37", "Service/web targets port 8080", "--app-port-env NAME", "(1)");
+  }
+
+  @Test
+  void aServiceWithoutATargetPortTargetsItsOwnNumber() {
+    assertThat(inject(edit(WEB, "80\n      targetPort: http", "8080")).refusal())
+        .contains("targets port 8080 by number");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tty: true                                     | 18080
+          env: [{name: OTHER, value: x}]                | 18080
+          env: [{name: PORT, value: "8080"}]            | 18080
+          env: [{name: PORT, value: "0.0.0.0:8080"}]    | 0.0.0.0:18080
+          env: []                                       | 18080
+          """)
+  void withAVariableTheAppMovesAndTheProxyTakesItsNumber(String fields, String expected) {
+    String out = injectSoundly(withApp(NUMERIC, fields), "--app-port-env", "PORT").out();
+
+    assertThat(variable(app(out), "PORT")).isEqualTo(expected);
+    assertThat(variable(proxy(out), "DRAIN_PORTS")).isEqualTo("8080:18080");
+    assertThat(workload(out).resolve(Node.of("http"))).contains(8080);
+    assertThat(app(out).get("readinessProbe", "httpGet", "port")).isEqualTo(Node.of(18080));
+    assertThat(documents(out).getLast()).isEqualTo(documents(NUMERIC).getLast());
+  }
+
+  @Test
+  void aVariableThatDoesNotHoldThePortIsNotOverwritten() {
+    String other = withApp(NUMERIC, "env: [{name: PORT, valueFrom: {secretKeyRef: {name: s}}}]");
+
+    assertThat(inject(other, "--app-port-env", "PORT").refusal()).contains("cannot move the app");
+  }
+
+  @Test
+  void aPortLeftInTheCommandIsPointedOut() {
+    Run run = injectSoundly(withApp(NUMERIC, "args: [--port=8080]"), "--app-port-env", "PORT");
+
+    assertThat(run.err()).contains("still mentions 8080", "$(PORT)");
+  }
+
+  @Test
+  void theProxyMayTakeAPrivilegedPortWithoutBeingRoot() {
+    String out = injectSoundly(NUMERIC.replace("8080", "80"), "--app-port-env", "PORT").out();
+
+    assertThat(workload(out).spec().get("securityContext", "sysctls"))
+        .isEqualTo(yaml("[{name: net.ipv4.ip_unprivileged_port_start, value: '0'}]"));
+  }
+
+  @Test
+  void eachOfSeveralNumbersNeedsItsOwnVariableOrIsSkipped() {
+    assertThat(inject(TWO_NUMBERS, "--app-port-env", "PORT").refusal()).contains("8080=NAME");
+
+    String both =
+        injectSoundly(TWO_NUMBERS, "--app-port-env=8080=A", "--app-port-env=9090=B").out();
+    String one = injectSoundly(TWO_NUMBERS, "--app-port-env=A", "--skip-ports=9090").out();
+
+    assertThat(variable(proxy(both), "DRAIN_PORTS")).isEqualTo("8080:18080,9090:19090");
+    assertThat(variable(proxy(one), "DRAIN_PORTS")).isEqualTo("8080:18080");
+  }
+
+  @Test
+  void aPortThatAlsoTakesUdpCannotMove() {
+    String port = "containerPort: 8080\n";
+    String quic =
+        edit(NUMERIC, port, port + "            - {containerPort: 8080, protocol: UDP}\n");
+
+    assertThat(inject(quic, "--app-port-env", "PORT").refusal()).contains("also takes UDP");
+  }
+
+  @Test
+  void theProxyAvoidsPortsThatThePodUses() {
+    String port = "containerPort: 8080\n";
+    String envoy = edit(WEB, port, "containerPort: 8000\n            - containerPort: 9901\n");
+
+    String out = injectSoundly(envoy).out();
+
+    assertThat(variable(proxy(out), "DRAIN_PORTS")).isEqualTo("8001:8000");
+    assertThat(variable(proxy(out), "DRAIN_ADMIN_PORT")).isEqualTo("9903");
+    assertThat(variable(proxy(out), "DRAIN_METRICS_PORT")).isEmpty();
+    assertThat(out).contains("excludeInboundPorts: \"9903\"");
+  }
+
+  @Test
+  void aNetworkPolicyThatWouldBlockTheProxyStopsTheInjection() {
+    assertThat(inject(WEB + policy("[{port: 8080}]")).refusal()).contains("first add port 8000");
+
+    injectSoundly(WEB + policy("[{port: http}]"));
+    injectSoundly(WEB + policy("[{port: 8000, endPort: 9000}]"));
+    injectSoundly(NUMERIC + policy("[{port: 8080}]"), "--app-port-env", "PORT");
+  }
+
+  @Test
+  void aServiceInAnotherNamespaceDoesNotCount() {
+    String apart =
+        edit(
+            edit(NUMERIC, "  name: web\nspec:", "  namespace: a\nspec:"),
+            "  name: web\n",
+            "  namespace: b\n");
+
+    assertThat(injectSoundly(apart).err()).contains("no Service in the input selects it");
+  }
+
+  @Test
+  void trafficThatWillGoRoundTheProxyIsPointedOut() {
+    String port = "containerPort: 8080\n";
+
+    assertThat(injectSoundly(WEB + "  clusterIP: None\n").err()).contains("headless Service/web");
+    assertThat(injectSoundly(edit(WEB, port, port + "              hostPort: 80\n")).err())
+        .contains("hostPort bypasses");
+  }
+}

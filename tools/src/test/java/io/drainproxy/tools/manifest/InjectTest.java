@@ -1,0 +1,257 @@
+package io.drainproxy.tools.manifest;
+
+import static io.drainproxy.tools.manifest.Run.inject;
+import static io.drainproxy.tools.manifest.Run.injectSoundly;
+import static io.drainproxy.tools.manifest.Run.uninject;
+import static io.drainproxy.tools.manifest.Samples.EXAMPLES;
+import static io.drainproxy.tools.manifest.Samples.NUMERIC;
+import static io.drainproxy.tools.manifest.Samples.WEB;
+import static io.drainproxy.tools.manifest.Samples.app;
+import static io.drainproxy.tools.manifest.Samples.edit;
+import static io.drainproxy.tools.manifest.Samples.proxy;
+import static io.drainproxy.tools.manifest.Samples.read;
+import static io.drainproxy.tools.manifest.Samples.resource;
+import static io.drainproxy.tools.manifest.Samples.variable;
+import static io.drainproxy.tools.manifest.Samples.withAnnotations;
+import static io.drainproxy.tools.manifest.Samples.withApp;
+import static io.drainproxy.tools.manifest.Samples.withPod;
+import static io.drainproxy.tools.manifest.Samples.workload;
+import static io.drainproxy.tools.manifest.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.drainproxy.tools.manifest.model.Workload;
+import io.drainproxy.tools.manifest.yaml.Node;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class InjectTest {
+  private static final Node HOOK = yaml("{httpGet: {path: /drain, port: 9901}}");
+
+  @Test
+  void writesTheSidecarIntoTheTextAndTouchesNothingElse() {
+    Run run = injectSoundly(WEB);
+
+    assertThat(run.out()).isEqualTo(resource("web-injected.yaml"));
+    assertThat(run.err()).contains("in.yaml:2: Deployment/web: injected, ports 8000:8080", "1.33");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          apps/v1              | StatefulSet | spec: {template: {POD}}
+          apps/v1              | DaemonSet   | spec: {template: {POD}}
+          batch/v1             | Job         | spec: {template: {POD}}
+          batch/v1             | CronJob     | spec: {jobTemplate: {spec: {template: {POD}}}}
+          argoproj.io/v1alpha1 | Rollout     | spec: {template: {POD}}
+          v1                   | Pod         | POD
+          """)
+  void takesEveryKindOfWorkload(String version, String kind, String body) {
+    String pod = "spec: {containers: [{name: app, ports: [{name: http, containerPort: 80}]}]}";
+    String manifest =
+        "apiVersion: %s\nkind: %s\nmetadata:\n  name: x\n%s\n"
+            .formatted(version, kind, body.replace("POD", pod));
+
+    Run run = injectSoundly(manifest);
+
+    assertThat(variable(proxy(run.out()), "DRAIN_PORTS")).isEqualTo("8000:80");
+    assertThat(app(run.out()).get("lifecycle", "preStop")).isEqualTo(HOOK);
+    assertThat(run.err()).contains("no Service in the input selects it");
+  }
+
+  @Test
+  void anOrdinarySidecarComesLastSoThatKubectlStillPicksTheApp() {
+    Run run = injectSoundly(WEB, "--ordinary", "--image", "example.com/proxy@sha256:ab");
+
+    Node last = workload(run.out()).spec().get("containers").items().getLast();
+    assertThat(last.get("image").text()).isEqualTo("example.com/proxy@sha256:ab");
+    assertThat(last.get("restartPolicy").isPresent()).isFalse();
+    assertThat(run.err()).doesNotContain("1.33");
+  }
+
+  @Test
+  void anOrdinarySidecarIsRefusedForAJob() {
+    String job = edit(WEB, "apps/v1\nkind: Deployment", "batch/v1\nkind: Job");
+
+    assertThat(inject(job, "--ordinary").refusal()).contains("from ever completing");
+  }
+
+  @Test
+  void injectingAgainWithAnotherImageChangesOnlyTheImage() {
+    String injected = inject(WEB).output();
+
+    assertThat(inject(injected, "--image", "drain-proxy:9").output())
+        .isEqualTo(edit(injected, "drain-proxy:0.1.0", "drain-proxy:9"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sleep:\n  seconds: 12",
+        "exec:\n  command: [sleep, \"12\"]",
+        "exec:\n  command: [/bin/sh, \"-c\", \"sleep 12s;\"]"
+      })
+  void aSleepIsReplacedAndBecomesTheLeastTimeToSettle(String handler) {
+    Run run = injectSoundly(withApp(WEB, "lifecycle:\n  preStop:\n" + handler.indent(4)));
+
+    assertThat(app(run.out()).get("lifecycle", "preStop")).isEqualTo(HOOK);
+    assertThat(variable(proxy(run.out()), "DRAIN_SETTLE_MIN")).isEqualTo("12s");
+    assertThat(run.err()).contains("in.yaml:17: Deployment/web: replaced the preStop sleep of 12s");
+  }
+
+  @Test
+  void anyOtherHookIsReplacedOnlyOnRequest() {
+    String own =
+        withApp(WEB, "lifecycle: {preStop: {exec: {command: [sh, \"-c\", \"sleep 5; quit\"]}}}");
+
+    assertThat(inject(own).refusal()).contains("in.yaml:16", "already has a preStop hook");
+    assertThat(injectSoundly(own, "--replace-hooks").err()).contains("replaced the preStop hook");
+  }
+
+  @Test
+  void everyContainerGetsTheHookUnlessItIsSkipped() {
+    String three =
+        edit(
+            WEB,
+            "\n      # Spread",
+            "        - name: worker\n        - name: logs\n\n      # Spread");
+
+    Workload result = workload(injectSoundly(three, "--skip-containers", "logs, other").out());
+
+    assertThat(result.apps())
+        .extracting(container -> container.preStop().equals(HOOK))
+        .containsExactly(true, true, false);
+  }
+
+  @Test
+  void theProxyPlansForThePodsOwnGracePeriod() {
+    String out = injectSoundly(withPod(WEB, "terminationGracePeriodSeconds: 75")).out();
+
+    assertThat(variable(proxy(out), "DRAIN_GRACE_PERIOD")).isEqualTo("75");
+  }
+
+  @Test
+  void theGracePeriodGrowsToHoldTheSettingsUnlessItWasGiven() {
+    Run run =
+        injectSoundly(withPod(WEB, "terminationGracePeriodSeconds: 10"), "--set", "balancer=nlb");
+
+    assertThat(workload(run.out()).graceSeconds()).isEqualTo(180);
+    assertThat(run.err()).contains("raised the grace period from 10s to 180s");
+    assertThat(inject(WEB, "--set", "balancer=nlb", "--set", "grace-period=1m").refusal())
+        .contains("at least 180s");
+  }
+
+  @Test
+  void settingsAreTakenAsKeysOrAsVariablesAndJudgedByTheSidecarsParser() {
+    assertThat(inject(WEB, "--set", "DRAIN_SETTLE_MIN=9").output())
+        .isEqualTo(inject(WEB, "--set", "Settle.Min = 9").output());
+    assertThat(inject(WEB, "--set", "setle.min=9").refusal()).contains("mean DRAIN_SETTLE_MIN");
+  }
+
+  @Test
+  void aLocalTrafficPolicyKeepsThePodReadyForAWhile() {
+    String out = injectSoundly(WEB + "  externalTrafficPolicy: Local\n").out();
+
+    assertThat(variable(proxy(out), "DRAIN_READY_DELAY")).isEqualTo("15s");
+  }
+
+  @Test
+  void aStopSignalBringsASharedNamespaceAndTheAppsUser() {
+    String known = withApp(WEB, "securityContext: {runAsUser: 101, runAsGroup: 102}");
+
+    String out = injectSoundly(known, "--set", "stop.signal=QUIT").out();
+
+    assertThat(workload(out).spec().get("shareProcessNamespace").isTrue()).isTrue();
+    assertThat(proxy(out).get("securityContext", "runAsGroup").text()).isEqualTo("102");
+    assertThat(inject(WEB, "--set", "stop.signal=QUIT").refusal()).contains("runAsUser");
+  }
+
+  @Test
+  void meshExclusionsAreAddedToThoseThatAreThere() {
+    String key = "config.linkerd.io/skip-inbound-ports";
+
+    String out = injectSoundly(withAnnotations(WEB, key + ": '25, 587'")).out();
+
+    assertThat(out).contains(key + ": '25, 587,9901'");
+  }
+
+  @Test
+  void emptyCollectionsComeBackAsTheyWere() {
+    String empties = withApp(withPod(WEB, "initContainers: []"), "lifecycle: {} # none");
+
+    injectSoundly(
+        edit(empties, "      labels:\n", "      annotations: {}\n      labels:\n")
+            .replace(" # none", ""));
+    assertThat(inject(empties).output()).contains("# none");
+  }
+
+  static Stream<Arguments> leftAlone() {
+    return Stream.of(
+        arguments(withPod(WEB, "hostNetwork: true"), "hostNetwork"),
+        arguments(withPod(WEB, "os: {name: windows}"), "only on Linux"),
+        arguments(withAnnotations(WEB, "drainproxy.io/inject: \"false\""), "is false"),
+        arguments(
+            edit(WEB, "  name: web\n", "  name: web\n  ownerReferences: [{controller: true}]\n"),
+            "a controller owns it"),
+        arguments(
+            WEB.replaceAll(
+                "(?m)^( +)(containerPort: 8080|targetPort: http)$", "$0\n$1protocol: UDP"),
+            "UDP port 8080"),
+        arguments(edit(WEB, "apps/v1", "example.com/v1"), "holds no workload"));
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @MethodSource("leftAlone")
+  void whatCannotTakeTheSidecarPassesThroughWithAReason(String manifest, String reason) {
+    Run run = inject(manifest);
+
+    assertThat(run.output()).isEqualTo(manifest);
+    assertThat(run.err()).contains(reason);
+  }
+
+  @Test
+  void aWorkerIsInjectedOnlyWhenThereIsWorkToWaitFor() {
+    String worker = "kind: Pod\nmetadata: {name: w}\nspec:\n  containers:\n  - name: app\n";
+
+    assertThat(inject(worker).err()).contains("skipped: no TCP port");
+    Node proxy = proxy(injectSoundly(worker, "--set", "work.checks=:8080/busy").out());
+    assertThat(proxy.get("env").named("DRAIN_PORTS").get("value")).isEqualTo(Node.of(""));
+  }
+
+  @Test
+  void onlyTheNamedWorkloadsChange() {
+    String other = "---\n" + NUMERIC.replace("web", "other");
+
+    assertThat(inject(WEB + other, "--only", "deployment/web").output())
+        .isEqualTo(inject(WEB).output() + other);
+    assertThat(inject(WEB, "--only", "wep").refusal()).contains("no workload called wep");
+  }
+
+  @Test
+  void uninjectGivesTheNameBackInAPodWrittenByHand() {
+    String example = read(EXAMPLES.resolve("native-sidecar.yaml"));
+
+    String plain = uninject(example).output();
+
+    assertThat(plain).doesNotContain("9901", "initContainers", "lifecycle", "annotations");
+    assertThat(app(plain).get("ports")).isEqualTo(yaml("[{name: http, containerPort: 8080}]"));
+    assertThat(uninject(edit(example, "targetPort: http", "targetPort: 8000")).refusal())
+        .contains("targets the proxy's port 8000 by number");
+  }
+
+  @Test
+  void uninjectDoesNotBringBackAProbeThatWasSinceRemoved() {
+    String injected = inject(WEB).output();
+    String edited =
+        injected.replaceFirst(" +readinessProbe:\n +httpGet:\n +path: /health\n.*\n", "");
+
+    assertThat(uninject(edited).output()).doesNotContain("readinessProbe", "drain");
+  }
+}

@@ -1,0 +1,97 @@
+package io.drainproxy.tools.manifest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.tools.manifest.model.Manifests;
+import io.drainproxy.tools.manifest.model.Workload;
+import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.manifest.yaml.YamlFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Manifests for the tests, and ways to vary and to read them. */
+final class Samples {
+  static final Path EXAMPLES = Path.of("../k8s-examples");
+
+  /** A Deployment and a Service that targets its port by name. */
+  static final String WEB = resource("web.yaml");
+
+  static final String NUMERIC = edit(WEB, "targetPort: http", "targetPort: 8080");
+
+  private Samples() {}
+
+  static String resource(String name) {
+    return read(Path.of("src/test/resources/manifest", name));
+  }
+
+  static String read(Path file) {
+    try {
+      return Files.readString(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Replaces the first match of a text that must be there. */
+  static String edit(String yaml, String old, String replacement) {
+    assertThat(yaml).contains(old);
+    int at = yaml.indexOf(old);
+    return yaml.substring(0, at) + replacement + yaml.substring(at + old.length());
+  }
+
+  /** Adds fields to the container named app. */
+  static String withApp(String yaml, String fields) {
+    return edit(yaml, "        - name: app\n", "        - name: app\n" + fields.indent(10));
+  }
+
+  static String withPod(String yaml, String fields) {
+    return edit(yaml, "      containers:\n", fields.indent(6) + "      containers:\n");
+  }
+
+  static String withAnnotations(String yaml, String annotations) {
+    return edit(
+        yaml,
+        "      labels:\n",
+        "      annotations:\n" + annotations.indent(8) + "      labels:\n");
+  }
+
+  static String policy(String ports) {
+    return """
+        ---
+        apiVersion: networking.k8s.io/v1
+        kind: NetworkPolicy
+        metadata: {name: lock}
+        spec:
+          podSelector: {matchExpressions: [{key: app, operator: In, values: [web]}]}
+          ingress: [{ports: %s}]
+        """
+        .formatted(ports);
+  }
+
+  static List<Node> documents(String yaml) {
+    return new YamlFile("test", yaml).documents();
+  }
+
+  static Workload workload(String yaml) {
+    return new Manifests(List.of(new YamlFile("test", yaml))).workloads().getFirst();
+  }
+
+  static Node proxy(String yaml) {
+    return workload(yaml).proxy().orElseThrow().node();
+  }
+
+  static Node app(String yaml) {
+    return workload(yaml).apps().getFirst().node();
+  }
+
+  static String variable(Node container, String name) {
+    return container.get("env").named(name).get("value").text();
+  }
+
+  static Node yaml(String text) {
+    return Node.parse("test", text);
+  }
+}

@@ -1,0 +1,16 @@
+{
+  apiVersion: "apps/v1",
+  kind: "Deployment",
+  metadata: {name: web},
+  spec: {template: {
+    metadata: {labels: {app: web}},
+    spec: {
+      containers: [{
+        name: app, image: "example.com/web:1", # pinned
+        ports: [{name: "http", containerPort: 8080}],
+        readinessProbe: {httpGet: {path: /health, port: http}},
+      }],
+      priorityClassName: high,
+    },
+  }},
+}

@@ -141,7 +141,8 @@ final class Values {
     try {
       return parser.apply(text);
     } catch (IllegalArgumentException e) {
-      String shown = text.replaceAll("//[^/\\s]*@", "//...@");
+      // A URL's credentials and query may be secret.
+      String shown = text.replaceAll("//[^/\\s]*@", "//...@").replaceAll("\\?\\S+=\\S+", "?...");
       throw error(key, "\"" + shown + "\" is not valid: " + e.getMessage());
     }
   }

@@ -10,9 +10,6 @@ public interface Traffic {
   /** Closes the listeners. From now on idle connections are closed too. */
   void refuse();
 
-  /** Ends the streams and idle connections whose time has come. */
-  void press();
-
   /** Ends every connection. */
   Cut cut();
 

@@ -124,7 +124,7 @@ public final class Relay implements Traffic {
     press();
   }
 
-  @Override
+  /** Ends the streams and idle connections whose time has come. Call it often during a drain. */
   public void press() {
     Farewells schedule = farewells;
     if (schedule == null) {

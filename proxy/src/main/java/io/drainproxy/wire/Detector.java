@@ -80,14 +80,14 @@ final class Detector extends Protocol {
   /** Moves along the line, and returns whether it can still be a request line. */
   private boolean accepts(byte b) {
     if (next == Next.BLANK_LINES) {
-      if (b == '\r' || b == '\n') {
+      if (b == '\r' || b == '\n' || Bytes.isBlank(b)) {
         return true;
       }
       next = Next.METHOD;
       lineStart = scanned;
     }
     if (next == Next.METHOD) {
-      if (b == ' ' && scanned > lineStart) {
+      if (Bytes.isBlank(b)) {
         next = Next.TARGET;
         return true;
       }

@@ -1,0 +1,182 @@
+package io.drainproxy.drain;
+
+import static io.drainproxy.drain.AppWatch.Presence.GONE;
+import static io.drainproxy.drain.AppWatch.Presence.UP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.drain.AppWatch.Stop;
+import io.drainproxy.wire.Kind;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class DrainTest {
+  @Test
+  void anIdlePodSettlesForTheMinimumAndThenAnswersTheHook() {
+    Stage stage = new Stage().hook();
+    assertThat(stage.drain.ready()).isFalse();
+    assertThat(stage.pass("4999ms").accepting).isTrue();
+    assertThat(stage.answers).isEmpty();
+    assertThat(stage.pass("1ms").answers).containsExactly(Outcome.CLEAN);
+    assertThat(stage.accepting).isFalse();
+  }
+
+  @Test
+  void zeroSettlingRefusesAtOnce() {
+    assertThat(new Stage("settle.min=0", "settle.max=0").arrive("10.0.0.1").hook().accepting)
+        .isFalse();
+  }
+
+  @Test
+  void theHookIsHeldUntilTheLastRequestEnds() {
+    Stage stage = new Stage();
+    stage.inFlight = 1;
+    assertThat(stage.hook().pass("12s").phase()).isEqualTo(Phase.DRAINING);
+    stage.inFlight = 0;
+    stage.drain.advance();
+    assertThat(stage.answers).containsExactly(Outcome.CLEAN);
+    assertThat(stage.pass("1s").appIs(GONE).report().phases())
+        .isEqualTo(
+            Map.of(
+                Phase.SETTLING, Duration.ofSeconds(5),
+                Phase.DRAINING, Duration.ofSeconds(7),
+                Phase.STOPPING, Duration.ofSeconds(1)));
+  }
+
+  @Test
+  void whatHangsIsCutAtTheDeadlineAndTheAppKeepsItsReserve() {
+    Stage stage = new Stage();
+    stage.inFlight = 2;
+    assertThat(stage.hook().pass("24999ms").answers).isEmpty();
+    assertThat(stage.pass("1ms").answers).containsExactly(Outcome.DEADLINE);
+    assertThat(stage.stopLimit).isEqualTo(Duration.ofSeconds(4));
+    assertThat(stage.appIs(GONE).report().cut().count(Kind.REQUEST)).isEqualTo(2);
+    assertThat(stage.report().advice())
+        .singleElement()
+        .asString()
+        .contains("terminationGracePeriodSeconds to 60s");
+  }
+
+  @Test
+  void allTriggersJoinOneDrainAndTheFirstSetsTheClock() {
+    Stage stage = new Stage().sigterm().pass("2s").hook().pass("2s").hook().sigterm().pass("1s");
+    assertThat(stage.answers).containsExactly(Outcome.CLEAN, Outcome.CLEAN);
+    assertThat(stage.hook().answers).hasSize(3);
+    assertThat(stage.appIs(GONE).report().trigger()).isEqualTo(Trigger.SIGNAL);
+    assertThat(stage.watches).isOne();
+    assertThat(stage.finished).isTrue();
+  }
+
+  @Test
+  void aWaiterAloneStartsNothing() {
+    Stage stage = new Stage();
+    stage.drain.await(stage.answers::add);
+    assertThat(stage.pass("10s").phase()).isEqualTo(Phase.SERVING);
+    assertThat(stage.sigterm().pass("5s").answers).containsExactly(Outcome.CLEAN);
+  }
+
+  @Test
+  void withTheAppGoneAndNothingInFlightThereIsNothingToWaitFor() {
+    Stage stage = new Stage().arrive("10.0.0.1");
+    stage.workDone = false;
+    assertThat(stage.appIs(GONE).sigterm().finished).isTrue();
+    assertThat(stage.report().outcome()).contains(Outcome.CLEAN);
+  }
+
+  @Test
+  void backgroundWorkHoldsTheHookUntilTheDeadline() {
+    Stage stage = new Stage();
+    stage.workDone = false;
+    assertThat(stage.hook().pass("24s").answers).isEmpty();
+    assertThat(stage.pass("1s").answers).containsExactly(Outcome.DEADLINE);
+    assertThat(stage.appIs(GONE).report().pendingWork().get("jobs")).hasValue(3);
+  }
+
+  @Test
+  void aWorkerDoesNotSettle() {
+    assertThat(new Stage("ports=", "work.checks=:8080/busy").hook().answers).hasSize(1);
+  }
+
+  @Test
+  void whenTheProxySignalsTheHookIsAnsweredAfterTheExit() {
+    Stage stage = new Stage();
+    stage.stop = Stop.UNDER_WAY;
+    assertThat(stage.hook().pass("20s").answers).isEmpty();
+    assertThat(stage.stopLimit).isEqualTo(Duration.ofSeconds(24));
+    stage.stop = Stop.KILLED;
+    assertThat(stage.pass("50ms").answers).hasSize(1);
+    assertThat(stage.report().app()).isEqualTo(Report.AppFate.KILLED);
+  }
+
+  @Test
+  void itServesAgainWhenTheAppHasGoneAndComeBack() {
+    Stage stage = new Stage().hook().pass("6s").appIs(GONE).pass("5m");
+    assertThat(stage.phase()).isEqualTo(Phase.STOPPED);
+    assertThat(stage.appIs(UP).drain.ready()).isTrue();
+    assertThat(stage.accepting).isTrue();
+    assertThat(stage.hook().pass("5s").drain.progress().outcomes())
+        .containsEntry(Outcome.CLEAN, 2L);
+    assertThat(stage.finished).isFalse();
+  }
+
+  @Test
+  void itServesAgainWhenTheAppOutlivesTheGracePeriod() {
+    Stage stage = new Stage().hook().pass("31999ms");
+    assertThat(stage.report().app()).isEqualTo(Report.AppFate.RUNNING);
+    assertThat(stage.phase()).isEqualTo(Phase.STOPPED);
+    assertThat(stage.pass("1ms").phase()).isEqualTo(Phase.SERVING);
+    assertThat(stage.reports).hasSize(1);
+  }
+
+  @Test
+  void aDrainCanBeResumedUntilSigtermComes() {
+    Stage stage = new Stage().hook().pass("1s");
+    assertThat(stage.drain.resume()).isTrue();
+    assertThat(stage.answers).containsExactly(Outcome.RESUMED);
+    assertThat(stage.report().outcome()).contains(Outcome.RESUMED);
+    assertThat(stage.sigterm().drain.resume()).isFalse();
+  }
+
+  @Test
+  void readinessAndTheListenerOutlastTheReadyDelay() {
+    Stage stage = new Stage("ready-delay=10").hook().pass("9999ms");
+    assertThat(stage.drain.ready()).isTrue();
+    assertThat(stage.pass("1ms").drain.ready()).isFalse();
+    assertThat(stage.pass("1999ms").accepting).isTrue();
+    assertThat(stage.pass("1ms").accepting).isFalse();
+  }
+
+  @Test
+  void itStaysForAScrapeThatIsDueInTimeWithoutDelayingTheApp() {
+    Stage stage = new Stage().scrape().pass("15s").scrape().hook().pass("5s");
+    assertThat(stage.answers).hasSize(1);
+    assertThat(stage.appIs(GONE).sigterm().pass("10s").finished).isFalse();
+    assertThat(stage.scrape().finished).isTrue();
+  }
+
+  @Test
+  void itDoesNotStayForAScrapeThatIsTooFarOffOrOverdue() {
+    Stage slow = new Stage().scrape().pass("60s").scrape().hook().pass("5s").appIs(GONE);
+    assertThat(slow.sigterm().finished).isTrue();
+    Stage missed = new Stage().scrape().pass("10s").scrape().hook().pass("5s").appIs(GONE);
+    assertThat(missed.sigterm().pass("7s").finished).isTrue();
+  }
+
+  @Test
+  void itStaysWhileAClientIsStillReceivingButNotPastTheGracePeriod() {
+    Stage stage = new Stage();
+    stage.delivered = false;
+    assertThat(stage.sigterm().pass("28999ms").finished).isFalse();
+    assertThat(stage.pass("1ms").finished).isTrue();
+  }
+
+  @Test
+  void theReportWarnsOfARequestThatTheBudgetCouldNotHold() {
+    Stage stage = new Stage();
+    stage.slowest = Duration.ofSeconds(40);
+    assertThat(stage.sigterm().pass("5s").report().advice())
+        .singleElement()
+        .asString()
+        .contains("has taken 40s", "to 48s");
+  }
+}

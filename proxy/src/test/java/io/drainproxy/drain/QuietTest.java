@@ -1,0 +1,95 @@
+package io.drainproxy.drain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.config.Settings;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Map;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+
+/** When settling ends. */
+class QuietTest {
+  private static final String BUSY = "10.0.0.1";
+  private static final String SPARSE = "10.0.0.2";
+
+  @Example
+  void afterBusyTrafficTheLeastQuietIsEnough() {
+    Stage stage = new Stage().hook().arriveEvery("100ms", 150, BUSY);
+    assertThat(stage.pass("1999ms").accepting).isTrue();
+    assertThat(stage.pass("1ms").accepting).isFalse();
+    Report report = stage.sigterm().pass("5s").report();
+    assertThat(report.lateRequests()).isEqualTo(150);
+    assertThat(report.lastArrival()).isEqualTo(Duration.ofSeconds(15));
+    assertThat(report.advice()).isEmpty();
+  }
+
+  @Property(seed = "9", tries = 50)
+  void aSteadySourceIsNeverShutOut(@ForAll @IntRange(min = 10, max = 9000) int gapMillis) {
+    String gap = gapMillis + "ms";
+    Stage stage = new Stage().arriveEvery(gap, 2, SPARSE).hook();
+    assertThat(stage.arriveEvery(gap, 19_000 / gapMillis, SPARSE).accepting).isTrue();
+  }
+
+  @Example
+  void aBusySourceThatHasLeftDoesNotHideASparseOne() {
+    Stage stage = new Stage();
+    for (int round = 0; round < 5; round++) {
+      stage.arrive(SPARSE).arriveEvery("10ms", 300, BUSY);
+    }
+    stage.arrive(SPARSE).hook().arriveEvery("10ms", 100, BUSY).pass("2s").arrive(SPARSE);
+    assertThat(stage.arriveEvery("3s", 3, SPARSE).accepting).isTrue();
+  }
+
+  @Example
+  void aBurstDoesNotEraseThePauseBetweenBursts() {
+    Stage stage = new Stage();
+    for (int burst = 0; burst < 7; burst++) {
+      stage.pass("4s").arriveEvery("1ms", 100, BUSY);
+      if (burst == 2) {
+        stage.hook();
+      }
+    }
+    assertThat(stage.accepting).isTrue();
+  }
+
+  @Example
+  void clientsThatEachCallOnceAreJudgedTogether() {
+    Stage stage = new Stage().arrive("10.1.0.1").pass("4s").arrive("10.1.0.2").hook();
+    for (int client = 3; client < 7; client++) {
+      stage.pass("4s").arrive("10.1.0." + client);
+    }
+    assertThat(stage.accepting).isTrue();
+  }
+
+  @Example
+  void anOldPauseIsForgottenOnceTrafficHasBeenBusy() {
+    Stage stage = new Stage().arrive(BUSY).pass("10s").arriveEvery("10ms", 1200, BUSY).hook();
+    assertThat(stage.pass("5s").accepting).isFalse();
+  }
+
+  @Example
+  void settlingEndsAtItsMaximumWithAdvice() {
+    Stage stage = new Stage().sigterm().arriveEvery("100ms", 199, BUSY);
+    assertThat(stage.accepting).isTrue();
+    assertThat(stage.pass("100ms").accepting).isFalse();
+    assertThat(stage.report().advice())
+        .containsExactly(
+            "requests were still arriving when the listener closed after 20s: raise settle.max to"
+                + " 30s, and grace-period and terminationGracePeriodSeconds to 45s");
+  }
+
+  @Example
+  void theTableOfSourcesIsBounded() {
+    Arrivals arrivals = new Arrivals(Settings.load(Map.of(), null).budget());
+    Arrivals.Source first = arrivals.source(InetAddress.ofLiteral(BUSY));
+    for (int n = 0; n < Arrivals.MOST_SOURCES; n++) {
+      assertThat(first.forgotten()).isFalse();
+      arrivals.source(InetAddress.ofLiteral("10.9." + n / 256 + "." + n % 256));
+    }
+    assertThat(first.forgotten()).isTrue();
+  }
+}

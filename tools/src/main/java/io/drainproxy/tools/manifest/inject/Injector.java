@@ -5,6 +5,7 @@ import io.drainproxy.tools.manifest.model.Container;
 import io.drainproxy.tools.manifest.model.Marker;
 import io.drainproxy.tools.manifest.model.Policy;
 import io.drainproxy.tools.manifest.model.Route;
+import io.drainproxy.tools.manifest.model.SettingsCache;
 import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.yaml.Node;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.stream.Collectors;
 public final class Injector {
   private final InjectOptions options;
   private final Notes notes;
+private final SettingsCache parser = new SettingsCache();
 
   public Injector(InjectOptions options, Notes notes) {
     this.options = options;
@@ -55,7 +57,7 @@ public final class Injector {
     Changes changes = new Changes(workload);
     markSkips(workload, changes);
     FreePorts free = new FreePorts(workload);
-    Tuning tuning = new Tuning(workload, options.variables(), notes);
+    Tuning tuning = new Tuning(workload, options.variables(), parser, notes);
     int metricsPort = tuning.port("metrics.port", ProxyContainer.METRICS_PORT, free);
     int adminPort = tuning.port("admin.port", Container.USUAL_ADMIN_PORT, free);
     List<Front> fronts = new PortPlanner(workload, notes).plan(options.appPortVariables(), free);

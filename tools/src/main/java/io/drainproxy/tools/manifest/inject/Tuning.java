@@ -5,6 +5,7 @@ import io.drainproxy.config.Durations;
 import io.drainproxy.config.Settings;
 import io.drainproxy.config.UserError;
 import io.drainproxy.tools.manifest.model.Route;
+import io.drainproxy.tools.manifest.model.SettingsCache;
 import io.drainproxy.tools.manifest.model.Workload;
 import java.time.Duration;
 import java.util.Collections;
@@ -24,11 +25,13 @@ final class Tuning {
   private static final Duration LOCAL_READY_DELAY = Duration.ofSeconds(15);
 
   private final Workload workload;
-  private final Notes notes;
+  private final SettingsCache parser;
+private final Notes notes;
   private final Map<String, String> given;
   private final Map<String, String> variables = new LinkedHashMap<>();
 
-  Tuning(Workload workload, Map<String, String> given, Notes notes) {
+  Tuning(Workload workload, Map<String, String> given, SettingsCache parser, Notes notes) {
+this.parser = parser;
     this.workload = workload;
     this.notes = notes;
     this.given = given;
@@ -87,7 +90,7 @@ final class Tuning {
 
   private Optional<Settings> attempt() {
     try {
-      return Optional.of(Settings.load(variables, null));
+      return Optional.of(parser.load(variables));
     } catch (UserError e) {
       if (isGiven(GRACE_PERIOD)) {
         throw e;
@@ -102,7 +105,7 @@ final class Tuning {
     long seconds = Budget.gracePeriodToSettle(settling).toSeconds();
     seconds = Math.max(seconds, workload.graceSeconds());
     set(GRACE_PERIOD, seconds);
-    Settings settings = Settings.load(variables, null);
+    Settings settings = parser.load(variables);
     notes.add(
         workload,
         "raised the grace period from %ds to %ds, to have time to settle for %s"
@@ -114,7 +117,7 @@ final class Tuning {
   private Budget unhurried() {
     Map<String, String> relaxed = new HashMap<>(variables);
     relaxed.put(Settings.variableOf(GRACE_PERIOD), "30d");
-    return Settings.load(relaxed, null).budget();
+    return parser.load(relaxed).budget();
   }
 
   private boolean isGiven(String key) {

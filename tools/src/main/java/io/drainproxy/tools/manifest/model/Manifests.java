@@ -12,7 +12,8 @@ import java.util.Optional;
 public final class Manifests {
   private final List<Resource> resources = new ArrayList<>();
   private final Map<List<String>, Node> configMaps = new HashMap<>();
-  private final List<Workload> workloads;
+  private final SettingsCache settings = new SettingsCache();
+private final List<Workload> workloads;
 
   public Manifests(List<YamlFile> files) {
     files.forEach(file -> file.documents().forEach(this::collect));
@@ -40,7 +41,11 @@ public final class Manifests {
         .or(() -> Optional.ofNullable(configMaps.get(List.of("", name))));
   }
 
-  private void collect(Node document) {
+  SettingsCache settings() {
+return settings;
+}
+
+private void collect(Node document) {
     document.items().forEach(this::collect);
     if (document.get("kind").text().endsWith("List")) {
       collect(document.get("items"));

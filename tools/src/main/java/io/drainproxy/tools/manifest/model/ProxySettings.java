@@ -195,7 +195,7 @@ public final class ProxySettings {
 
   private Settings load(Optional<Node> file) {
     if (file.isEmpty()) {
-      return Settings.load(environment, null);
+      return manifests.settings().load(environment);
     }
     try {
       Path copy = Files.createTempFile("drain-proxy", ".conf");
@@ -208,7 +208,7 @@ public final class ProxySettings {
       }
     } catch (IOException e) {
       missing("the settings file, for want of a temporary folder");
-      return Settings.load(environment, null);
+      return manifests.settings().load(environment);
     }
   }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 public final class Injector {
   private final InjectOptions options;
   private final Notes notes;
-private final SettingsCache parser = new SettingsCache();
+  private final SettingsCache parser = new SettingsCache();
 
   public Injector(InjectOptions options, Notes notes) {
     this.options = options;

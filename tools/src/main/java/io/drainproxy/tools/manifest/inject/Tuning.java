@@ -26,12 +26,12 @@ final class Tuning {
 
   private final Workload workload;
   private final SettingsCache parser;
-private final Notes notes;
+  private final Notes notes;
   private final Map<String, String> given;
   private final Map<String, String> variables = new LinkedHashMap<>();
 
   Tuning(Workload workload, Map<String, String> given, SettingsCache parser, Notes notes) {
-this.parser = parser;
+    this.parser = parser;
     this.workload = workload;
     this.notes = notes;
     this.given = given;

@@ -13,7 +13,7 @@ public final class Manifests {
   private final List<Resource> resources = new ArrayList<>();
   private final Map<List<String>, Node> configMaps = new HashMap<>();
   private final SettingsCache settings = new SettingsCache();
-private final List<Workload> workloads;
+  private final List<Workload> workloads;
 
   public Manifests(List<YamlFile> files) {
     files.forEach(file -> file.documents().forEach(this::collect));
@@ -42,10 +42,10 @@ private final List<Workload> workloads;
   }
 
   SettingsCache settings() {
-return settings;
-}
+    return settings;
+  }
 
-private void collect(Node document) {
+  private void collect(Node document) {
     document.items().forEach(this::collect);
     if (document.get("kind").text().endsWith("List")) {
       collect(document.get("items"));

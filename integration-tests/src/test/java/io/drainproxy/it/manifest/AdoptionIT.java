@@ -1,0 +1,174 @@
+package io.drainproxy.it.manifest;
+
+import static io.drainproxy.it.manifest.Pipe.EXAMPLES;
+import static io.drainproxy.it.manifest.Pipe.PLAIN_APP;
+import static io.drainproxy.it.manifest.Pipe.through;
+import static io.drainproxy.it.support.Project.LAUNCHER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.it.cluster.ClusterLoad;
+import io.drainproxy.it.cluster.Images;
+import io.drainproxy.it.cluster.Manifest;
+import io.drainproxy.it.cluster.Namespace;
+import io.drainproxy.it.cluster.OnCluster;
+import io.drainproxy.it.cluster.Pod;
+import io.drainproxy.it.support.Unchecked;
+import io.drainproxy.it.support.Wait;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.jr.ob.JSON;
+
+/** A running Deployment gets the sidecar, under clients that never retry. */
+@OnCluster
+class AdoptionIT {
+  private static final String PROBE_BY_NAME =
+      "readinessProbe: {tcpSocket: {port: http}, periodSeconds: 2}";
+  private static final String DEFAULT_IMAGE = "drain-proxy:0.1.0";
+
+  /** Covers the routing's lag behind a plain pod, so that any refusal is the adoption's fault. */
+  private static final int SLEEP = 5;
+
+  private static final int CONNECTIONS_HELD = 16;
+
+  @AutoClose private final Namespace namespace = new Namespace();
+  @TempDir private Path folder;
+
+  @Test
+  void byInjectFromTheLiveObjectsWithANamedTargetPort() {
+    kubectlApply(app(PLAIN_APP).edit("app", PROBE_BY_NAME).preStopSleep(SLEEP));
+
+    adopt(
+        2,
+        () -> {
+          String live = namespace.kubectl("get", "deployments,services", "--output", "yaml");
+          kubectlApply(through(live, LAUNCHER, "inject", "--image", Images.SIDECAR));
+        });
+  }
+
+  @Test
+  void byInjectWithANumericTargetPort() {
+    String numeric = PLAIN_APP.replace("targetPort: http", "targetPort: 8080");
+    Manifest plain = app(numeric).preStopSleep(SLEEP);
+    kubectlApply(plain);
+
+    String injected =
+        through(plain, LAUNCHER, "inject", "--image", Images.SIDECAR, "--app-port-env", "PORT");
+    adopt(2, () -> kubectlApply(injected));
+  }
+
+  @Test
+  void byTheKustomizeComponent() throws IOException {
+    kubectlApply(app(PLAIN_APP).replicas(1).preStopSleep(SLEEP));
+    Files.writeString(folder.resolve("app.yaml"), app(PLAIN_APP).replicas(1).toString());
+    Files.writeString(
+        folder.resolve("kustomization.yaml"),
+        "{resources: [app.yaml], components: [%s]}"
+            .formatted(JSON.std.asString(relative(EXAMPLES.resolve("kustomize/drain-proxy")))));
+
+    String built = namespace.kubectl("kustomize", folder).replace(DEFAULT_IMAGE, Images.SIDECAR);
+    assertPassesCheck(built);
+    adopt(1, () -> kubectlApply(built));
+  }
+
+  @Test
+  void byTheAdmissionPolicy() {
+    String label = "      labels:\n        drainproxy.io/inject: \"true\"\n";
+    Manifest labelled =
+        app(PLAIN_APP.replace("      labels:\n", label))
+            .edit("app", PROBE_BY_NAME)
+            .replicas(1)
+            .preStopSleep(SLEEP);
+    // The policy belongs to the whole cluster, so this copy is confined to the test's namespace.
+    String policy =
+        Pipe.example("admission-policy.yaml")
+            .replace(DEFAULT_IMAGE, Images.SIDECAR)
+            .replace("drain-proxy-inject", namespace.name())
+            .replace("NotIn, values: [kube-system]", "In, values: [" + namespace.name() + "]");
+    assertThat(policy).doesNotContain("NotIn");
+    try {
+      kubectlApply(policy + app(PLAIN_APP).replicas(1).preStopSleep(SLEEP));
+      Wait.until("the policy is in force", this::aLabelledPodWouldBeInjected);
+
+      adopt(1, () -> kubectlApply(labelled));
+      assertPassesCheck(namespace.kubectl("get", "pods,services", "--output", "yaml"));
+    } finally {
+      namespace.kubectl(
+          "delete",
+          "mutatingadmissionpolicy,mutatingadmissionpolicybinding",
+          namespace.name(),
+          "--ignore-not-found");
+    }
+  }
+
+  private void adopt(int replicas, Runnable change) {
+    List<Pod> plain = namespace.awaitReady(replicas);
+    try (ClusterLoad load = new ClusterLoad(namespace, ClusterLoad.Kind.HTTP)) {
+      change.run();
+      namespace.awaitGone(plain);
+      namespace.awaitReady(replicas);
+
+      // The plain pods still break the connections that they hold when they die, for the last time.
+      ClusterLoad.Count count = load.stop();
+      assertThat(count.sent()).isGreaterThan(100);
+      assertThat(count.lost())
+          .hasSizeLessThanOrEqualTo(CONNECTIONS_HELD * replicas)
+          .allMatch(reason -> reason.matches(".*(RemoteDisconnected|ConnectionResetError).*"));
+    }
+    try (ClusterLoad load = new ClusterLoad(namespace, ClusterLoad.Kind.HTTP)) {
+      List<Pod> old = namespace.rollOut();
+
+      load.assertNoneLost();
+      assertThat(old).allMatch(pod -> pod.report().text("outcome").equals("clean"));
+      assertThat(old).anyMatch(pod -> pod.report().number("late_requests") > 0, "was in the path");
+    }
+  }
+
+  private boolean aLabelledPodWouldBeInjected() {
+    String pod =
+        """
+        {"spec": {"containers": [{"name": "probe", "image": "none",
+          "ports": [{"name": "http", "containerPort": 8080}],
+          "securityContext": {"runAsNonRoot": true, "allowPrivilegeEscalation": false,
+            "capabilities": {"drop": ["ALL"]}, "seccompProfile": {"type": "RuntimeDefault"}}}]}}
+        """;
+    return namespace
+        .kubectl(
+            "run",
+            "probe",
+            "--image=none",
+            "--labels=drainproxy.io/inject=true",
+            "--overrides=" + pod,
+            "--dry-run=server",
+            "--output=yaml")
+        .contains("DRAIN_PORTS");
+  }
+
+  /** The app dies on SIGTERM, and takes its port from the variable PORT. */
+  private static Manifest app(String yaml) {
+    return Manifest.parse(yaml)
+        .app(
+            Images.python("app.py").stream()
+                .map(word -> word.replace("8080)", "int(os.environ.get('PORT', 8080)))"))
+                .toList());
+  }
+
+  /** Client-side, as most people apply. */
+  private void kubectlApply(Object manifest) {
+    Path file = folder.resolve("applied.yaml");
+    Unchecked.run(() -> Files.writeString(file, manifest.toString()));
+    namespace.kubectl("apply", "--filename", file);
+  }
+
+  private String relative(Path path) throws IOException {
+    return folder.toRealPath().relativize(path).toString();
+  }
+
+  private static void assertPassesCheck(String manifests) {
+    assertThat(through(manifests, LAUNCHER, "check")).matches("0 faults in [1-9].*\n");
+  }
+}

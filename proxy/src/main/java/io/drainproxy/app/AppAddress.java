@@ -24,12 +24,21 @@ public final class AppAddress {
   private static final InetAddress LOOPBACK_4 = InetAddress.ofLiteral("127.0.0.1");
   private static final InetAddress LOOPBACK_6 = InetAddress.ofLiteral("::1");
   private static final int CONNECT_MILLIS = 500;
+  private static final int FIRST_EPHEMERAL_PORT = 32768;
 
   /** Where to connect, and from which address if the system's choice will not do. */
   public record Route(SocketAddress target, @Nullable InetAddress source) {
     /** Whether Linux may take a port again while its last connection is in TIME_WAIT. */
     public boolean reusesPorts() {
       return !(target instanceof InetSocketAddress tcp) || tcp.getAddress().isLoopbackAddress();
+    }
+
+    /**
+     * Whether the target is among Linux's ephemeral ports. While nothing listens there, a connect
+     * can be given that very port, and then succeeds by connecting to itself.
+     */
+    public boolean mayConnectToItself() {
+      return target instanceof InetSocketAddress tcp && tcp.getPort() >= FIRST_EPHEMERAL_PORT;
     }
   }
 
@@ -107,9 +116,11 @@ public final class AppAddress {
     }
     try (Socket socket = new Socket(Proxy.NO_PROXY)) {
       socket.connect(address, CONNECT_MILLIS);
-      return true;
+      boolean toItself = address.equals(socket.getLocalSocketAddress());
+      socket.setSoLinger(toItself, 0);
+      return !toItself;
     } catch (SocketTimeoutException e) {
-      return true;
+      return PodAddresses.contains(((InetSocketAddress) address).getAddress());
     } catch (IOException e) {
       return false;
     }

@@ -21,10 +21,11 @@ final class Buffers {
   static final int MOST_PIPES = 32;
 
   private static final Logger LOG = LoggerFactory.getLogger(Buffers.class);
-  private static final int SMALLEST_READ = 1024;
-  private static final long BACKLOG_BUDGET = 8 << 20;
-  private static final long HELD_BUDGET = 16 << 20;
-  private static final int ALWAYS_HELD = 1024;
+  private static final int SMALLEST_READ = 2048;
+  private static final long BUDGET = 8 << 20;
+
+  /** Past this, even a head that has only just begun to arrive is refused. */
+  private static final long MOST_HELD = 3 * BUDGET;
 
   final ByteBuf shared = new UnpooledByteBufAllocator(true, true).directBuffer(LARGEST_READ);
 
@@ -40,7 +41,7 @@ final class Buffers {
 
   /** Returns how much to read: any read may have to be kept, so they shrink as memory fills. */
   int readSize(int wanted) {
-    long room = BACKLOG_BUDGET - backlogs.metric().usedDirectMemory();
+    long room = BUDGET - backlogs.metric().usedDirectMemory() - held.metric().usedDirectMemory();
     return Math.clamp(room / 16, SMALLEST_READ, wanted);
   }
 
@@ -54,9 +55,10 @@ final class Buffers {
     return held.directBuffer(size);
   }
 
-  /** Whether one connection may go on holding this much input. */
-  boolean mayHold(int size) {
-    return size <= ALWAYS_HELD || held.metric().usedDirectMemory() <= HELD_BUDGET;
+  /** Whether one connection may go on holding this much input. The stale ones yield first. */
+  boolean mayHold(int size, boolean stale) {
+    return size <= SMALLEST_READ
+        || held.metric().usedDirectMemory() <= (stale ? BUDGET : MOST_HELD);
   }
 
   /** Returns an empty pipe, or null if there is none to be had and bytes must be copied. */

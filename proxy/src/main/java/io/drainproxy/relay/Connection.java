@@ -28,6 +28,8 @@ final class Connection {
   /** How long a client may take to show its protocol when the app cannot be reached. */
   private static final long UNREACHABLE_WAIT = Duration.ofSeconds(1).toNanos();
 
+  private static final long STALE_HEAD = Duration.ofSeconds(1).toNanos();
+
   /** A closing socket is kept until it is silent and has got everything, within a limit. */
   private static final long LINGER_SILENCE = Duration.ofSeconds(2).toNanos();
 
@@ -206,6 +208,8 @@ final class Connection {
         conversation.abort();
       } else if (conversation.readingHead() && now - headSince > all.headTimeout) {
         conversation.release(Side.CLIENT, Refusal.HEAD_TIMEOUT);
+      } else if (conversation.readingHead() && now - headSince > STALE_HEAD) {
+        requests.yieldMemory(true);
       }
     } else if (conversation.state() == State.ABORTED && now - lastActive > LINGER_LIMIT) {
       client.reset();
@@ -240,8 +244,10 @@ final class Connection {
     if (conversation.state() != State.OPEN || now - lastActive < patience) {
       return;
     }
-    ready(client, true); // A request may be waiting unread.
-    long silence = caller.now() - lastActive;
+    if (conversation.inFlight() == 0) {
+      ready(client, true); // A request may be waiting unread.
+    }
+    long silence = now - lastActive;
     if (silence < patience || !client.outbox.isEmpty() || !app.outbox.isEmpty()) {
       return;
     }
@@ -273,7 +279,7 @@ final class Connection {
   }
 
   private void end() {
-    conversation.finish();
+    conversation.close();
     requests.release();
     responses.release();
     stopForwarding();

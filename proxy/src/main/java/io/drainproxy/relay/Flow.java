@@ -114,14 +114,19 @@ final class Flow {
     } else {
       int consumed = scan(shared, 0, count);
       if (consumed < count) {
-        held = buffers.newHeld(count - consumed).writeBytes(shared, consumed, count - consumed);
+        held = copyOf(shared, consumed, count);
       }
     }
-    if (held != null && !buffers.mayHold(held.readableBytes()) && !waitsForApp()) {
+    yieldMemory(false);
+    return count;
+  }
+
+  /** Gives up the held input if memory is short; {@code stale} if it has been held for long. */
+  void yieldMemory(boolean stale) {
+    if (held != null && !waitsForApp() && !buffers.mayHold(held.readableBytes(), stale)) {
       conversation.release(source.side, Refusal.MEMORY);
       offerHeld();
     }
-    return count;
   }
 
   /** Lets the conversation look again at what it left, now that something has changed. */
@@ -130,11 +135,17 @@ final class Flow {
       return;
     }
     held.readerIndex(scan(held, held.readerIndex(), held.writerIndex()));
-    if (held.isReadable()) {
-      held.discardSomeReadBytes();
-    } else {
+    if (!held.isReadable()) {
       release();
+    } else if (held.readerIndex() > held.readableBytes()) {
+      ByteBuf rest = copyOf(held, held.readerIndex(), held.writerIndex());
+      release();
+      held = rest;
     }
+  }
+
+  private ByteBuf copyOf(ByteBuf bytes, int from, int to) {
+    return buffers.newHeld(to - from).writeBytes(bytes, from, to - from);
   }
 
   private int scan(ByteBuf bytes, int from, int to) {

@@ -7,6 +7,7 @@ import io.drainproxy.transport.Link;
 import io.drainproxy.transport.Transport;
 import io.netty.channel.IoEventLoop;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -112,7 +113,12 @@ final class Port {
   }
 
   Link dial(AppAddress.Route route) throws IOException {
-    return transport.dial(loop, route.target(), route.source());
+    Link link = transport.dial(loop, route.target(), route.source());
+    if (route.mayConnectToItself() && link.localAddress().equals(route.target())) {
+      link.reset();
+      throw new ConnectException("Connection refused");
+    }
+    return link;
   }
 
   void connectFailed(String cause) {

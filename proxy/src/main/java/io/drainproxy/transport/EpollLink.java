@@ -1,6 +1,7 @@
 package io.drainproxy.transport;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelException;
 import io.netty.channel.IoEvent;
 import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoRegistration;
@@ -154,7 +155,7 @@ final class EpollLink implements Link, EpollIoHandle {
     ByteBuffer info = ByteBuffer.allocate(UNSENT_AT + Integer.BYTES).order(ByteOrder.nativeOrder());
     try {
       socket.getRawOpt(EpollTransport.SOL_TCP, EpollTransport.TCP_INFO, info);
-    } catch (IOException e) {
+    } catch (IOException | ChannelException e) {
       LOG.debug("no tcp_info", e);
     }
     return info.clear();
@@ -166,7 +167,7 @@ final class EpollLink implements Link, EpollIoHandle {
       socket.setReceiveBufferSize(Transport.BUFFER_LIMIT);
       socket.setIntOpt(
           EpollTransport.SOL_TCP, EpollTransport.TCP_NOTSENT_LOWAT, Transport.BUFFER_LIMIT);
-    } catch (IOException e) {
+    } catch (IOException | ChannelException e) {
       LOG.debug("cannot limit the buffers", e);
     }
   }
@@ -175,7 +176,7 @@ final class EpollLink implements Link, EpollIoHandle {
   public void reset() {
     try {
       socket.setSoLinger(0);
-    } catch (IOException e) {
+    } catch (IOException | ChannelException e) {
       LOG.debug("cannot set SO_LINGER", e);
     }
     close();

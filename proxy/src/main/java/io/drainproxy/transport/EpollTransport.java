@@ -15,6 +15,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Linux, through Netty's native library. */
@@ -34,6 +35,10 @@ final class EpollTransport extends Transport {
     TcpSocket(boolean ipv6) {
       super(newSocketStream0(ipv6));
     }
+  }
+
+  private interface Setup {
+    void apply(Socket socket) throws IOException;
   }
 
   @Override
@@ -58,44 +63,45 @@ final class EpollTransport extends Transport {
 
   @Override
   public Acceptor listen(IoEventLoop loop, int port, Runnable queued) throws IOException {
-    Socket socket = Socket.newSocketStream();
-    try {
-      // Accepted sockets inherit these, which saves six system calls on each.
-      socket.setTcpNoDelay(true);
-      socket.setKeepAlive(true);
-      socket.setIntOpt(SOL_TCP, TCP_KEEPIDLE, KEEP_ALIVE_IDLE_SECONDS);
-      socket.setIntOpt(SOL_TCP, TCP_KEEPINTVL, KEEP_ALIVE_INTERVAL_SECONDS);
-      socket.setIntOpt(SOL_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
-      socket.setIntOpt(SOL_TCP, TCP_NOTSENT_LOWAT, BUFFER_LIMIT);
-      socket.setReuseAddress(true);
-      socket.bind(new InetSocketAddress(port));
-      socket.listen(BACKLOG);
-    } catch (IOException e) {
-      socket.close();
-      throw e;
-    }
-    return new EpollAcceptor(loop, socket, queued);
+    return new EpollAcceptor(loop, open(Socket::newSocketStream, s -> listen(s, port)), queued);
   }
 
   @Override
   public Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source)
       throws IOException {
-    Socket socket;
+    Supplier<Socket> factory =
+        target instanceof InetSocketAddress tcp
+            ? () -> new TcpSocket(tcp.getAddress() instanceof Inet6Address)
+            : Socket::newSocketDomain;
+    return new EpollLink(loop, open(factory, s -> connect(s, target, source)), false);
+  }
+
+  /** Netty reports some failed system calls unchecked; here each is an IOException. */
+  private static Socket open(Supplier<Socket> factory, Setup setup) throws IOException {
+    Socket socket = null;
     try {
-      socket =
-          target instanceof InetSocketAddress tcp
-              ? new TcpSocket(tcp.getAddress() instanceof Inet6Address)
-              : Socket.newSocketDomain();
-    } catch (ChannelException e) {
-      throw new IOException(e.getMessage(), e);
+      socket = factory.get();
+      setup.apply(socket);
+      return socket;
+    } catch (IOException | ChannelException e) {
+      if (socket != null) {
+        socket.close();
+      }
+      throw e instanceof IOException io ? io : new IOException(e.getMessage(), e);
     }
-    try {
-      connect(socket, target, source);
-    } catch (IOException e) {
-      socket.close();
-      throw e;
-    }
-    return new EpollLink(loop, socket, false);
+  }
+
+  /** Accepted sockets inherit the options, which saves six system calls on each. */
+  private static void listen(Socket socket, int port) throws IOException {
+    socket.setTcpNoDelay(true);
+    socket.setKeepAlive(true);
+    socket.setIntOpt(SOL_TCP, TCP_KEEPIDLE, KEEP_ALIVE_IDLE_SECONDS);
+    socket.setIntOpt(SOL_TCP, TCP_KEEPINTVL, KEEP_ALIVE_INTERVAL_SECONDS);
+    socket.setIntOpt(SOL_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
+    socket.setIntOpt(SOL_TCP, TCP_NOTSENT_LOWAT, BUFFER_LIMIT);
+    socket.setReuseAddress(true);
+    socket.bind(new InetSocketAddress(port));
+    socket.listen(BACKLOG);
   }
 
   private static void connect(Socket socket, SocketAddress target, @Nullable InetAddress source)

@@ -27,6 +27,7 @@ public final class Conversation {
   private State state = State.OPEN;
   private Urgency urgency = Urgency.NONE;
   private boolean appUnreachable;
+  private int borrowed;
 
   /** The rest of an upload whose request has already switched the connection's protocol. */
   private @Nullable Body upload;
@@ -156,6 +157,19 @@ public final class Conversation {
     if (state == State.OPEN) {
       state = State.ABORTED;
     }
+  }
+
+  /** The connection is gone: gives back what was taken from the shared limits. */
+  public void close() {
+    finish();
+    borrow(-borrowed);
+  }
+
+  /** Takes from the shared allowance of streams, or gives back; returns whether it could. */
+  boolean borrow(int count) {
+    boolean taken = rules.allowance.take(count);
+    borrowed += taken ? count : 0;
+    return taken;
   }
 
   public State state() {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An HTTP/1 request that awaits the end of its response. A connection uses one again and again. */
 final class Exchange {
-  private static final int LONGEST_SHOWN = 200;
+  private static final int LONGEST_SHOWN = 128;
   private static final byte[] GET = Bytes.of("GET ");
   private static final byte[] HEAD = Bytes.of("HEAD ");
   private static final byte[] CONNECT = Bytes.of("CONNECT ");

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** HTTP/1 (RFC 9112): pairs responses with requests, and tells the client when to leave. */
 final class Http1 extends Protocol {
-  private static final int DEEPEST_PIPELINE = 32;
+  private static final int DEEPEST_PIPELINE = 16;
 
   private final Rules rules;
   private final Head request;

@@ -39,7 +39,8 @@ final class Http2 extends Protocol {
 
   Http2(Conversation conversation) {
     super(conversation);
-    this.streams = new Streams(since -> observer.answered(Kind.HTTP2_STREAM, since));
+    this.streams =
+        new Streams(since -> observer.answered(Kind.HTTP2_STREAM, since), conversation::borrow);
   }
 
   /** The request that asked for the upgrade is answered on stream 1 (RFC 7540, 3.2). */

@@ -3,8 +3,10 @@ package io.drainproxy.wire;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 
-/** The settings that conversations follow. */
+/** The settings and limits that the conversations of one event loop share. */
 public final class Rules {
+  final Allowance allowance = new Allowance();
+
   private final int headLimit;
   private final boolean forwardedFor;
   private final byte[][] probePaths;

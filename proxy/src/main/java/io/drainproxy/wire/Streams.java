@@ -1,6 +1,7 @@
 package io.drainproxy.wire;
 
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
 
 /**
@@ -12,11 +13,13 @@ final class Streams {
   static final int MOST = 8192;
 
   private static final int FEW = 8;
+  private static final int OWN_ROOM = 128;
   private static final int CLIENT_ENDED = 1;
   private static final int APP_ENDED = 2;
   private static final int STATE_BITS = 2;
 
   private final LongConsumer answered;
+  private final IntPredicate borrow;
 
   /** Each is a stream's id, followed by the two bits that say which sides have ended. */
   private long[] entries = new long[FEW];
@@ -25,9 +28,13 @@ final class Streams {
   private int size;
   private int inFlight;
 
-  /** Tells {@code answered} the start time of each stream that the app ends. */
-  Streams(LongConsumer answered) {
+  /**
+   * Tells {@code answered} the start time of each stream that the app ends, and asks {@code borrow}
+   * for room beyond what every connection has.
+   */
+  Streams(LongConsumer answered, IntPredicate borrow) {
     this.answered = answered;
+    this.borrow = borrow;
   }
 
   int size() {
@@ -40,11 +47,8 @@ final class Streams {
 
   /** Returns false if the stream is one too many to keep track of. */
   boolean open(int id, long now) {
-    if (size == MOST) {
+    if (size == MOST || (size == entries.length && !resize(2 * size))) {
       return false;
-    }
-    if (size == entries.length) {
-      resize(2 * size);
     }
     int at = firstFrom(id);
     if (at < size && idAt(at) == id) {
@@ -106,7 +110,7 @@ final class Streams {
     }
     move(at + 1, at);
     size--;
-    if (entries.length > 16 * FEW && size < entries.length / 4) {
+    if (entries.length > OWN_ROOM && size < entries.length / 4) {
       resize(entries.length / 2);
     }
   }
@@ -116,9 +120,13 @@ final class Streams {
     System.arraycopy(since, from, since, to, size - from);
   }
 
-  private void resize(int capacity) {
+  private boolean resize(int capacity) {
+    if (!borrow.test(Math.max(capacity, OWN_ROOM) - Math.max(entries.length, OWN_ROOM))) {
+      return false;
+    }
     entries = Arrays.copyOf(entries, capacity);
     since = Arrays.copyOf(since, capacity);
+    return true;
   }
 
   private int indexOf(int id) {

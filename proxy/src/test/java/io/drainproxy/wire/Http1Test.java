@@ -123,10 +123,10 @@ class Http1Test {
   @Test
   void anEndlessPipelineIsHeldBackAndThenToldToLeaveAtTheLastCall() {
     Tap tap = new Tap().client(GET.repeat(100)).urge(Urgency.LAST_CALL);
-    assertThat(tap.requests).isEqualTo(32);
-    tap.app(OK).app(OK.repeat(32));
-    assertThat(tap.toClient()).isEqualTo(OK.repeat(32) + LAST_OK);
-    assertThat(tap.requests).isEqualTo(33);
+    assertThat(tap.requests).isEqualTo(16);
+    tap.app(OK).app(OK.repeat(16));
+    assertThat(tap.toClient()).isEqualTo(OK.repeat(16) + LAST_OK);
+    assertThat(tap.requests).isEqualTo(17);
   }
 
   @Test

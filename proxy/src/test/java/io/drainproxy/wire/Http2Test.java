@@ -7,6 +7,8 @@ import static io.drainproxy.wire.Frame.response;
 import static io.drainproxy.wire.Frame.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class Http2Test {
@@ -89,13 +91,28 @@ class Http2Test {
   }
 
   @Test
+  void connectionsShareOneBoundOnStreamsAndGiveTheirPartBack() {
+    Rules rules = new Tap().conversation.rules;
+    rules.allowance.take(Allowance.STREAMS - 128);
+    String manyStreams = PREFACE + requests(200);
+    Tap first = new Tap(rules).client(manyStreams);
+    assertThat(first.inFlight()).isEqualTo(200);
+    assertThat(new Tap(rules).client(manyStreams).conversation.kind()).isEqualTo(Kind.OPAQUE);
+    first.conversation.close();
+    assertThat(new Tap(rules).client(manyStreams).inFlight()).isEqualTo(200);
+  }
+
+  private static String requests(int count) {
+    return IntStream.range(0, count)
+        .mapToObj(n -> request(2 * n + 1))
+        .collect(Collectors.joining());
+  }
+
+  @Test
   void moreOpenStreamsThanCanBeTrackedTurnTheConnectionOpaque() {
     Tap tap = connected();
-    StringBuilder flood = new StringBuilder();
-    for (int n = 0; n <= Streams.MOST + 5; n++) {
-      flood.append(request(2 * n + 1));
-    }
-    assertThat(tap.client(flood.toString()).toApp()).isEqualTo(PREFACE + settings() + flood);
+    String flood = requests(Streams.MOST + 5);
+    assertThat(tap.client(flood).toApp()).isEqualTo(PREFACE + settings() + flood);
     assertThat(tap.conversation.kind()).isEqualTo(Kind.OPAQUE);
   }
 }

@@ -41,7 +41,10 @@ final class Tap implements Observer {
   }
 
   Tap(boolean forwardedFor) {
-    Rules rules = new Rules(HEAD_LIMIT, forwardedFor, List.of("kube-probe/", "/healthz"));
+    this(new Rules(HEAD_LIMIT, forwardedFor, List.of("kube-probe/", "/healthz")));
+  }
+
+  Tap(Rules rules) {
     conversation = new Conversation(rules, false, this, app, client);
   }
 

@@ -1,4 +1,4 @@
-"""A queue worker that takes no traffic, and dies on SIGTERM. Usage: worker.py PORT SECONDS_PER_MESSAGE"""
+"""A queue worker that dies on SIGTERM. Arguments: its control port, seconds per message."""
 
 import itertools
 import sys

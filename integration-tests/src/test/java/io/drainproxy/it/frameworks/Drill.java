@@ -16,6 +16,9 @@ import java.util.Map;
 final class Drill {
   static final Duration PATIENCE = Duration.ofMinutes(3);
 
+  /** Runs the words that follow below a shell that stays, and passes no signal on. */
+  static final List<String> DEAF_SHELL = List.of("sh", "-c", "\"$@\"; true", "sh");
+
   private final Map<String, String> environment =
       new HashMap<>(Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
 
@@ -33,8 +36,15 @@ final class Drill {
       assertThat(exitCode).as(log).isZero();
     }
 
-    String bareLog() {
-      return log.substring(log.indexOf("Run 1"), log.indexOf("Run 2"));
+    void assertOnlyTheBareRunLostJobs() {
+      assertThat(json.number("bare.jobs.lost")).as(log).isPositive();
+      assertThat(json.number("protected.jobs.accepted")).isPositive();
+      assertThat(json.number("protected.jobs.lost")).as(log).isZero();
+    }
+
+    void assertOnlyTheProtectedRunPrinted(String text) {
+      assertThat(log.substring(0, log.indexOf("Run 2"))).doesNotContain(text);
+      assertThat(protectedLog()).contains(text);
     }
 
     String protectedLog() {

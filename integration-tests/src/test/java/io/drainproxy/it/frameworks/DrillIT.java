@@ -24,7 +24,8 @@ class DrillIT {
     Needs.linux();
     var terminal = Map.of("TERM", "xterm", "NO_COLOR", "", "LAUNCHER", Project.LAUNCHER.toString());
     String script = Needs.program("script");
-    try (Child drill = Child.startWith(terminal, script, "-qec", "\"$LAUNCHER\" drill", "/dev/null")) {
+    try (Child drill =
+        Child.startWith(terminal, script, "-qec", "\"$LAUNCHER\" drill", "/dev/null")) {
       assertThat(drill.awaitExit(Drill.PATIENCE)).as(drill.toString()).isZero();
 
       assertThat(drill.stdout()).contains("\r\033[K", "\033[32mPASS", " answered, ");

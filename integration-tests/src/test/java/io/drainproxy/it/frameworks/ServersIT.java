@@ -27,16 +27,14 @@ class ServersIT {
             .run(
                 List.of("--port", port, "--path", "/slow?seconds=5"),
                 List.of("--job", "/jobs?seconds=7", "--job-done", "job finished"),
-                List.of("--", "sh", "-c", "\"$@\"; true", "sh"),
+                "--",
+                Drill.DEAF_SHELL,
                 Drill.nodeApp(port));
 
     result.assertOnlyTheBareRunLostRequests();
-    assertThat(result.json().number("bare.jobs.lost")).isPositive();
-    assertThat(result.json().number("protected.jobs.accepted")).isPositive();
-    assertThat(result.json().number("protected.jobs.lost")).isZero();
+    result.assertOnlyTheBareRunLostJobs();
+    result.assertOnlyTheProtectedRunPrinted("shutdown code ran");
     assertThat(result.json().text("bare.app")).isEqualTo("orphaned");
-    assertThat(result.bareLog()).doesNotContain("shutdown code ran");
-    assertThat(result.protectedLog()).contains("shutdown code ran");
   }
 
   @Test
@@ -67,7 +65,8 @@ class ServersIT {
 
     result.assertOnlyTheBareRunLostRequests();
     assertThat(result.json().number("bare.clients.slow.lost")).isPositive();
-    assertThat(result.protectedLog()).contains("(SIGQUIT) received").doesNotContain("(SIGTERM)");
+    result.assertOnlyTheProtectedRunPrinted("(SIGQUIT) received");
+    assertThat(result.protectedLog()).doesNotContain("(SIGTERM)");
     assertThat(result.json().text("protected.report.app")).isEqualTo("gone");
   }
 }

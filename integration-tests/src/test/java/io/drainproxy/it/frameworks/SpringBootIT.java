@@ -29,6 +29,26 @@ class SpringBootIT {
     pod.close();
   }
 
+  @Test
+  void belowAShellTheDrillLosesWorkAndPreDestroyOnlyBare() {
+    Needs.linux();
+    int port = Ports.free();
+    Drill.Result result =
+        new Drill()
+            .set("work.preset", "spring")
+            .set("stop.signal", "TERM")
+            .run(
+                List.of("--port", port, "--path", "/slow?seconds=5", "--start-timeout", "2m"),
+                List.of("--job", "/jobs?seconds=7", "--job-done", "job finished"),
+                "--",
+                Drill.DEAF_SHELL,
+                SpringPod.command(port));
+
+    result.assertOnlyTheBareRunLostRequests();
+    result.assertOnlyTheBareRunLostJobs();
+    result.assertOnlyTheProtectedRunPrinted(PRE_DESTROY);
+  }
+
   @Nested
   class ASlowRequestAndQueuedJobsWithAManagementPort {
     private final int managementPort = Ports.free();
@@ -64,8 +84,8 @@ class SpringBootIT {
 
     private CompletableFuture<Message> work() {
       // Bare, Spring waits for the job that is running, and drops those behind it.
-      for (int job = 0; job < 5; job++) {
-        pod.post("/jobs?seconds=5");
+      for (int job = 0; job < 13; job++) {
+        pod.post("/jobs?seconds=2");
       }
       return pod.begin("request", "/slow?seconds=20");
     }
@@ -89,10 +109,9 @@ class SpringBootIT {
     }
 
     @Test
-    void areFinishedBehindTheProxyEvenBelowAShell() {
+    void areFinishedBehindTheProxyWhichSendsTheSignal() {
       Needs.linux();
-      pod.belowAShell()
-          .start(properties)
+      pod.start(properties)
           .protect(
               Map.of(
                   "work.preset", "spring",
@@ -103,7 +122,8 @@ class SpringBootIT {
 
       assertThat(pod.sidecar().drain()).isEqualTo("drained: clean");
 
-      assertThat(pod.app().awaitSuccess()).containsSubsequence("report finished", PRE_DESTROY);
+      assertThat(pod.app().awaitExit()).isEqualTo(143);
+      assertThat(pod.app().stdout()).containsSubsequence("report finished", PRE_DESTROY);
       assertThat(pod.ledger().accepted("message")).isEqualTo(1);
       assertThat(pod.ledger().unfinished("message")).isZero();
     }
@@ -139,11 +159,14 @@ class SpringBootIT {
     void areFinishedBehindTheProxy() {
       pod.start(properties)
           .protect(Map.of("work.preset", "spring", "stop.url", "/actuator/shutdown"));
+      pod.post("/reports?seconds=10");
+      pod.awaitAccepted("report");
       pod.post("/jobs?seconds=12");
 
       CompletableFuture<Message> hook = pod.sidecar().hook();
 
-      pod.sidecar().awaitMetric(1, "drain_pending_work", "check=spring");
+      // Two running threads, and the report once more in the timer of scheduled tasks.
+      pod.sidecar().awaitMetric(3, "drain_pending_work", "check=spring");
       assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
       assertThat(pod.app().awaitSuccess()).containsSubsequence("job finished", PRE_DESTROY);
     }
@@ -176,7 +199,7 @@ class SpringBootIT {
 
       assertThat(Wait.result(slow).body()).isEqualTo("done\n");
       assertThat(Wait.result(stream).body()).hasLineCount(120).endsWith("119\n");
-      assertThat(Wait.result(events).body()).startsWith("data:0\n\n").endsWith("\n\n");
+      assertThat(Wait.result(events).body()).startsWith("data: 0\n\n").endsWith("\n\n");
       assertThat(pod.app().stdout())
           .containsSubsequence("Netty started", "stream finished", PRE_DESTROY);
     }

@@ -28,28 +28,23 @@ final class SpringPod implements AutoCloseable {
 
   private final int appPort = Ports.free();
   private final SidecarSetup setup = Sidecar.inFrontOf(appPort).set("grace-period", "60s");
-  private List<String> wrapper = List.of();
   private Sidecar sidecar;
   private Child app;
 
-  /** Runs the app below a shell that does not pass signals on. */
-  SpringPod belowAShell() {
-    wrapper = List.of("sh", "-c", "\"$@\"; true", "sh");
-    return this;
+  /** Returns the command that starts the app. */
+  static List<String> command(int port) {
+    Needs.that(Files.exists(JAR), "the module integration-tests/spring-app to be built");
+    return Project.command(
+        Project.JAVA_HOME.resolve("bin/java"),
+        List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", JAR),
+        List.of("--server.address=127.0.0.1", "--server.port=" + port));
   }
 
   /** Starts the app with these properties, and no sidecar. */
   SpringPod start(List<String> properties) {
-    Needs.that(Files.exists(JAR), "the module integration-tests/spring-app to be built");
     STARTING.acquireUninterruptibly();
     try {
-      app =
-          Child.start(
-              wrapper,
-              Project.JAVA_HOME.resolve("bin/java"),
-              List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", JAR),
-              List.of("--server.address=127.0.0.1", "--server.port=" + appPort),
-              properties.stream().map(property -> "--" + property).toList());
+      app = Child.start(command(appPort), properties.stream().map(each -> "--" + each).toList());
       app.awaitOutput("Started SampleApp");
       assertThat(Wire.get(appPort, "/").status()).isEqualTo(200);
       return this;

@@ -20,19 +20,19 @@ record Comparison(Plan plan, Settings settings, Run bare, Run proxied) {
   List<String> advice() {
     List<String> advice = new ArrayList<>(proxied.report().texts("advice"));
     if (!proxied.report().has("outcome")) {
-      advice.add("The sidecar gave no report of the drain; --verbose shows its log.");
+      advice.add("the sidecar gave no report of the drain; --verbose shows its log");
     }
     if (proxied.tally().causes().containsKey("refused")
         && plan.lag().compareTo(settings.budget().settleMin()) > 0) {
       advice.add(
-          "The balancer was still routing when the listener closed: set DRAIN_SETTLE_MIN to more than its lag of %s."
+          "the balancer was still routing when the listener closed: set DRAIN_SETTLE_MIN to more than its lag of %s"
               .formatted(Durations.format(plan.lag())));
     }
     adviseOnJobs(advice);
     adviseOnEnding(advice);
     if (bare.lostNothing() && passed()) {
       advice.add(
-          "The app lost nothing bare either. A slower request (--path) or balancer (--lag) is a harder test.");
+          "the app lost nothing bare either; a slower request (--path) or balancer (--lag) is a harder test");
     }
     return advice;
   }
@@ -41,28 +41,28 @@ record Comparison(Plan plan, Settings settings, Run bare, Run proxied) {
     Tally tally = proxied.tally();
     if (tally.jobsFinished() > tally.sent(ClientKind.JOB)) {
       advice.add(
-          "More lines matched --job-done than jobs were sent, so lost jobs may have gone uncounted: make it match one line for each job.");
+          "more lines matched --job-done than jobs were sent, so lost jobs may have gone uncounted: make it match one line for each job");
     }
     if (tally.jobsUnfinished() == 0) {
       return;
     }
     if (settings.work().checks().isEmpty()) {
       advice.add(
-          "The proxy cannot see background jobs by itself: set DRAIN_WORK_CHECKS, or DRAIN_WORK_PRESET=spring.");
-    } else if (tally.jobsFinished() == 0) {
+          "the proxy cannot see background jobs by itself: set DRAIN_WORK_CHECKS, or DRAIN_WORK_PRESET=spring");
+    } else if (tally.jobsFinished() == 0 && proxied.report().text("outcome").equals("clean")) {
       advice.add(
-          "No line of the app's output matched --job-done. Is the pattern right, and the output unbuffered? --verbose shows it.");
+          "no line of the app's output matched --job-done: check the pattern, and that the output is not buffered (--verbose shows it)");
     }
   }
 
   private void adviseOnEnding(List<String> advice) {
     if (proxied.ending() == AppContainer.Ending.KILLED) {
       advice.add(
-          "The app did not exit when it was told to, and was killed at the end of the grace period. DRAIN_STOP_SIGNAL sends it another signal.");
+          "the app did not exit when it was told to, and was killed at the end of the grace period: give it a handler, or set DRAIN_STOP_SIGNAL to a signal that it obeys");
     } else if (proxied.ending() == AppContainer.Ending.ORPHANED
         && settings.stop() instanceof StopMethod.Hook) {
       advice.add(
-          "The command's first process did not pass the signal on, so the app's own shutdown code never ran. Start the app with exec, or set DRAIN_STOP_SIGNAL=TERM.");
+          "the command's first process did not pass the signal on, so the app's own shutdown code never ran: start the app with exec, or set DRAIN_STOP_SIGNAL=TERM");
     }
   }
 }

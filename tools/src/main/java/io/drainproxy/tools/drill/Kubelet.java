@@ -71,7 +71,8 @@ final class Kubelet {
       sidecar.hook(gracePeriod);
     }
     if (app.isAlive()) {
-      progress.event("SIG" + plan.stopSignal() + " sent to the app");
+      String hook = sidecar == null ? "" : "the preStop hook has returned; ";
+      progress.event(hook + "SIG" + plan.stopSignal() + " sent to the app");
     }
     AppContainer.Ending ending = app.stop(patience(clock), sidecar == null ? -1 : sidecar.pid());
     double appGone = clock.now();

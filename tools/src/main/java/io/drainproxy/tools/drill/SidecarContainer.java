@@ -102,7 +102,11 @@ final class SidecarContainer {
     switch (phase) {
       case "settling" -> progress.event("settling: still serving, and telling clients to leave");
       case "draining" -> progress.event("draining: listener closed, waiting for what is under way");
-      case "stopping" -> progress.event("stopping: the app may now be stopped");
+      case "stopping" -> {
+        if (!(settings.stop() instanceof StopMethod.Hook)) {
+          progress.event("stopping: the sidecar stops the app");
+        }
+      }
       default -> {}
     }
   }

@@ -18,6 +18,9 @@ final class Traffic {
 
   private static final Duration LAST_READS = Duration.ofSeconds(10);
 
+  /** A refusal comes at once; at their usual gap, slow clients would inflate the bare losses. */
+  private static final Duration SLOW_GAP_AFTER_LOSS = Duration.ofSeconds(1);
+
   private final Plan plan;
   private final InetSocketAddress pod;
   private final Stopwatch clock;
@@ -59,24 +62,26 @@ final class Traffic {
     try {
       Thread.sleep(delay);
       while (clock.until(plan.lag()).isPositive()) {
-        visit(kind);
-        Thread.sleep(kind.gap);
+        boolean reached = visit(kind);
+        Thread.sleep(reached || kind != ClientKind.SLOW ? kind.gap : SLOW_GAP_AFTER_LOSS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
 
-  /** Opens a connection, and uses it for as long as this kind of client would. */
-  private void visit(ClientKind kind) {
+  /** Uses a new connection as this kind of client would, and tells whether it held. */
+  private boolean visit(ClientKind kind) {
     tally.countSent(kind);
     try (Connection connection = new Connection(pod)) {
       // A close that the client can see before it sends costs nothing: any pool would notice it.
       while (request(kind, connection) && connection.staysOpenFor(kind.gap)) {
         tally.countSent(kind);
       }
+      return true;
     } catch (IOException e) {
       lose(kind, e instanceof ConnectException ? "refused" : "cut off");
+      return false;
     }
   }
 

@@ -63,7 +63,7 @@ class SummaryTest {
   void aPatternThatMatchesTooMuchIsPointedOut() {
     Run run = new Run(acceptedJobs(2, 3), Ending.EXITED, 5, 5, REPORT);
 
-    assertThat(compare(run, run).advice()).anyMatch(text -> text.startsWith("More lines matched"));
+    assertThat(compare(run, run).advice()).anyMatch(text -> text.startsWith("more lines matched"));
   }
 
   @Test

@@ -34,6 +34,8 @@ final class Progress implements AutoCloseable {
     this.verbose = verbose;
     if (live) {
       frames.scheduleWithFixedDelay(this::redraw, 0, FRAME_MILLIS, TimeUnit.MILLISECONDS);
+      // After Ctrl-C, the shell's prompt should not follow half a line of counts.
+      Runtime.getRuntime().addShutdownHook(new Thread(this::rest));
     }
   }
 
@@ -92,7 +94,7 @@ final class Progress implements AutoCloseable {
 
   private String counts(Tally tally) {
     String lost = tally.lost() + " lost";
-    String jobs = tally.jobsAccepted() == 0 ? "" : ", " + tally.jobsUnfinished() + " jobs open";
+    String jobs = tally.jobsAccepted() == 0 ? "" : "; jobs unfinished: " + tally.jobsUnfinished();
     return "%d answered, %d in flight, %s%s"
         .formatted(
             tally.answered(), tally.inFlight(), tally.lost() == 0 ? lost : style.bad(lost), jobs);

@@ -73,7 +73,7 @@ spec:
               readOnlyRootFilesystem: true,
               capabilities: {"drop": ["ALL"]},
               runAsNonRoot: true,
-              runAsUser: 65532,
+              ?runAsUser: object.spec.?securityContext.?runAsUser.optMap(user, user == 0 ? 65532 : user),
               seccompProfile: {"type": "RuntimeDefault"}}}}]
     # The app gives up the name, and what used the name gets the number.
     - patchType: JSONPatch

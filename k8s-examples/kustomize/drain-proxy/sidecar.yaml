@@ -60,6 +60,5 @@ spec:
             capabilities:
               drop: [ALL]
             runAsNonRoot: true
-            runAsUser: 65532
             seccompProfile:
               type: RuntimeDefault

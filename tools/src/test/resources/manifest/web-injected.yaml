@@ -85,7 +85,6 @@ spec:
             capabilities:
               drop: [ALL]
             runAsNonRoot: true
-            runAsUser: 65532
             seccompProfile:
               type: RuntimeDefault
 ---

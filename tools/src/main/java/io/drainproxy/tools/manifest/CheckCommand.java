@@ -1,5 +1,6 @@
 package io.drainproxy.tools.manifest;
 
+import io.drainproxy.config.UserError;
 import io.drainproxy.tools.manifest.check.Checker;
 import io.drainproxy.tools.manifest.check.Fault;
 import io.drainproxy.tools.manifest.model.Manifests;
@@ -28,7 +29,12 @@ public final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Checker.Result result = Checker.check(new Manifests(inputs.read()));
+    Manifests manifests = new Manifests(inputs.read());
+    // This is what a failed command before the pipe leaves, and it must not pass for "no faults".
+    if (manifests.isEmpty()) {
+      throw new UserError("the input holds no Kubernetes object");
+    }
+    Checker.Result result = Checker.check(manifests);
     PrintWriter out = spec.commandLine().getOut();
     if (json) {
       out.println(asJson(result));

@@ -3,6 +3,7 @@ package io.drainproxy.tools.manifest;
 import io.drainproxy.config.UserError;
 import io.drainproxy.tools.manifest.inject.Notes;
 import io.drainproxy.tools.manifest.model.Manifests;
+import io.drainproxy.tools.manifest.model.Resource;
 import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.yaml.YamlFile;
 import java.io.PrintWriter;
@@ -31,6 +32,10 @@ final class Editing {
     Manifests manifests = new Manifests(files);
     Notes notes = new Notes();
     chosen(manifests.workloads()).forEach(editor.apply(manifests, notes));
+    for (Resource other : manifests.unknownWorkloads()) {
+      notes.add(
+          "%s: %s: skipped: unknown apiVersion or kind".formatted(other.root().place(), other));
+    }
     if (manifests.workloads().isEmpty()) {
       notes.add("the input holds no workload");
     }

@@ -174,6 +174,13 @@ class InjectTest {
   }
 
   @Test
+  void theProxyIsNotRootEvenInAPodThatIs() {
+    String out = injectSoundly(withPod(WEB, "securityContext: {runAsUser: 0}")).out();
+
+    assertThat(proxy(out).get("securityContext", "runAsUser")).isEqualTo(Node.of(65532));
+  }
+
+  @Test
   void meshExclusionsAreAddedToThoseThatAreThere() {
     String key = "config.linkerd.io/skip-inbound-ports";
 
@@ -204,7 +211,7 @@ class InjectTest {
             WEB.replaceAll(
                 "(?m)^( +)(containerPort: 8080|targetPort: http)$", "$0\n$1protocol: UDP"),
             "UDP port 8080"),
-        arguments(edit(WEB, "apps/v1", "example.com/v1"), "holds no workload"));
+        arguments(edit(WEB, "apps/v1", "example.com/v1"), "unknown apiVersion or kind"));
   }
 
   @ParameterizedTest(name = "{1}")

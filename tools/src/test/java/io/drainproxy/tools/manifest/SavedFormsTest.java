@@ -123,6 +123,8 @@ class SavedFormsTest {
         arguments("a: 1\nb: \0\n", "in.yaml:2: not valid YAML: it holds the character U+0000"),
         arguments("a: 1\nname: {{ .Values.name }}\n", "in.yaml:2: expected a plain key"),
         arguments("a: &loop [*loop]\n", "in.yaml:1: no value with the anchor &loop"),
+        arguments(
+            edit(WEB, "8080", "80.5"), "in.yaml:18: Deployment/web: expected a containerPort"),
         arguments(bomb, "too many for a manifest"),
         arguments(chain, "too deep for a manifest"),
         arguments("[".repeat(1_000_000), "too deep for a manifest"),
@@ -140,6 +142,7 @@ class SavedFormsTest {
   @Test
   void whatCannotBeReadIsNamed(@TempDir Path empty) {
     assertThat(Run.of("check", "nowhere.yaml").refusal()).contains("no such file", "nowhere.yaml");
+    assertThat(check("# nothing\n").refusal()).contains("no Kubernetes object");
     assertThat(Run.of("check", empty.toString()).refusal()).contains("no .yaml");
     assertThat(Run.on("check", "a: é".getBytes(StandardCharsets.ISO_8859_1)).refusal())
         .contains("not valid UTF-8");

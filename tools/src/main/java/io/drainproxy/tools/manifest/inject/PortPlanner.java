@@ -52,9 +52,6 @@ final class PortPlanner {
 
   private void wantDeclared(Node declared) {
     int port = Container.numberOf(declared);
-    if (port == 0) {
-      throw workload.error(declared, "expected a containerPort from 1 to 65535");
-    }
     if (workload.skips(port)) {
       return;
     }

@@ -69,7 +69,11 @@ final class ProxyContainer {
       changes.set("spec/shareProcessNamespace", workload.spec(), Node.of(true));
       runAsApp(own, workload, settings);
     } else if (!pod.get("runAsNonRoot").isTrue()) {
-      own.put("runAsNonRoot", Node.of(true)).put("runAsUser", Container.PROXY_USER);
+      own.put("runAsNonRoot", Node.of(true));
+      // Otherwise the user is left to the image, or to a platform that assigns one.
+      if (pod.get("runAsUser").equals(Node.of(0))) {
+        own.put("runAsUser", Container.PROXY_USER);
+      }
     }
     if (!pod.get("seccompProfile").isPresent()) {
       own.put("seccompProfile", Node.mapping().put("type", "RuntimeDefault"));

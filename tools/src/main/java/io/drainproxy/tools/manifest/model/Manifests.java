@@ -35,6 +35,18 @@ public final class Manifests {
     return workloads;
   }
 
+  public boolean isEmpty() {
+    return resources.isEmpty();
+  }
+
+  /** Returns the objects that have a pod template, but are of no kind that is known here. */
+  public List<Resource> unknownWorkloads() {
+    return resources.stream()
+        .filter(each -> each.root().get("spec", "template", "spec", Container.ORDINARY).isPresent())
+        .filter(each -> Workload.of(each).isEmpty())
+        .toList();
+  }
+
   /** Returns the data of a ConfigMap that a workload refers to, if it is in the input. */
   public Optional<Node> configMap(Workload user, String name) {
     return Optional.ofNullable(configMaps.get(List.of(user.resource().namespace(), name)))

@@ -14,6 +14,9 @@ import java.util.List;
  * @param body without chunk framing
  */
 public record Message(String head, String body) {
+  public static final String OK = response(200, "ok");
+  public static final String CHUNKED = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
+
   /** Returns the bytes of a response with a Content-Length. */
   public static String response(int status, String body) {
     return "HTTP/1.1 %d Status\r\nContent-Length: %d\r\n\r\n%s"
@@ -34,6 +37,11 @@ public record Message(String head, String body) {
 
   public static String get(String target, String... headers) {
     return request("GET", target, "", headers);
+  }
+
+  /** Returns the head of a PUT whose body the test sends itself. */
+  public static String upload(String target, long length) {
+    return request("PUT", target, "", "Content-Length: " + length);
   }
 
   public static String chunk(String data) {

@@ -22,7 +22,11 @@ public final class SidecarSetup {
   private final Map<String, String> environment = new HashMap<>();
   private final List<String> javaOptions =
       new ArrayList<>(
-          List.of("-XX:TieredStopAtLevel=1", "-Dio.netty.leakDetection.level=paranoid"));
+          List.of(
+              "-XX:TieredStopAtLevel=1",
+              "-Dio.netty.leakDetection.level=paranoid",
+              // Otherwise each byte that a scanner reads costs a stack trace.
+              "-Dio.netty.leakDetection.acquireAndReleaseOnly=true"));
   private List<String> command = Project.command(Project.LAUNCHER);
 
   SidecarSetup(Object app) {

@@ -1,0 +1,136 @@
+package io.drainproxy.it.drain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import io.drainproxy.it.support.Json;
+import io.drainproxy.it.support.Link;
+import io.drainproxy.it.support.Message;
+import io.drainproxy.it.support.Ports;
+import io.drainproxy.it.support.Route;
+import io.drainproxy.it.support.Sidecar;
+import io.drainproxy.it.support.SidecarSetup;
+import io.drainproxy.it.support.Wait;
+import io.drainproxy.it.support.Wire;
+import io.drainproxy.it.support.Wire.Rest;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What is in flight finishes, what is idle is closed, and what is left at the deadline is cut. */
+class DrainingIT {
+  private static final String GET = Message.get("/");
+
+  @AutoClose private Route route;
+  private Sidecar sidecar;
+
+  @ParameterizedTest(name = "nio: {0}")
+  @ValueSource(booleans = {false, true})
+  void eachConnectionEndsAtItsOwnSafePoint(boolean nio) {
+    start(setup -> setup.javaOption("-Dio.netty.transport.noNative=" + nio));
+    Link idle = route.open(GET).down(Message.OK);
+    Wire silent = route.connect();
+    Link pipelined = route.open(GET + GET);
+    Link downloading = route.open(GET).down(Message.CHUNKED);
+    Link uploading = route.open(Message.upload("/", 2) + "a");
+    CompletableFuture<Message> hook = drain();
+
+    assertThat(Ports.accepts(sidecar.port())).isFalse();
+    assertThat(idle.client().readRest()).isEqualTo(Rest.CLOSED);
+    assertThat(idle.app().readRest()).isEqualTo(Rest.CLOSED);
+    assertThat(silent.readRest()).isEqualTo(Rest.CLOSED);
+
+    pipelined.down(Message.OK);
+    pipelined.app().send("HTTP/1.1 204 No Content\r\nConnection: keep-alive\r\n\r\n");
+    assertThat(pipelined.client().read().header("Connection")).isEqualTo("close");
+    assertThat(pipelined.client().send(GET).readRest()).isEqualTo(Rest.CLOSED);
+    assertThat(pipelined.app().readRest().text()).as("forwarded after the close").isEmpty();
+
+    downloading.down(Message.chunk("all") + Message.chunk(""));
+    assertThat(downloading.client().readRest()).isEqualTo(Rest.CLOSED);
+
+    assertThat(hook).isNotDone();
+    uploading.up("b").app().send(Message.OK);
+    assertThat(uploading.client().read().saysClose()).isTrue();
+    assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
+  }
+
+  @Test
+  void aHeadThatIsStillArrivingIsWaitedFor() {
+    start(setup -> setup);
+    Wire client = route.connect().send("GET / HTTP/1.1\r\n");
+    sidecar.awaitInFlight("request", 1);
+    CompletableFuture<Message> hook = drain();
+    Wait.pause(2000);
+
+    client.send("Host: app\r\n\r\n");
+    route.accept().send(Message.OK);
+    assertThat(client.read().status()).isEqualTo(200);
+    assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
+  }
+
+  @Test
+  void aSlowReaderGetsItsWholeResponseThoughItSendsMoreAndThePodEnds() {
+    start(setup -> setup);
+    String body = "x".repeat(12 << 20);
+    Link link = route.open(GET);
+    sidecar.terminate();
+    sidecar.awaitPhase("draining");
+    Wait.inBackground(() -> link.app().send(Message.response(200, body)));
+    assertThat(link.client().readHead().saysClose()).isTrue();
+
+    int piece = 256 << 10;
+    for (int read = 0; read < body.length(); read += piece) {
+      Wait.pause(100);
+      link.client().send(GET).read(piece);
+    }
+    link.client().close();
+    assertThat(sidecar.process().awaitExit()).isZero();
+    assertThat(sidecar.report().text("outcome")).isEqualTo("clean");
+  }
+
+  @ParameterizedTest(name = "nio: {0}")
+  @ValueSource(booleans = {false, true})
+  void whatHangsIsCutVisiblyAtTheDeadlineAndTheAppKeepsItsReserve(boolean nio) {
+    start(
+        setup ->
+            setup
+                .set("grace-period", "30s")
+                .set("stop.reserve", "27s")
+                .javaOption("-Dio.netty.transport.noNative=" + nio));
+    Link unanswered = route.open(GET);
+    Link closeDelimited = route.open(GET).down("HTTP/1.1 200 OK\r\n\r\nhalf");
+    Link opaque = route.open("\0opaque");
+
+    assertThat(sidecar.drain()).isEqualTo("drained: deadline");
+    assertThat(unanswered.client().readRest().text()).isEmpty();
+    assertThat(closeDelimited.client().readRest().reset()).isTrue();
+    assertThat(opaque.client().readRest().text()).isEmpty();
+    assertThat(unanswered.app().readRest().text()).isEmpty();
+    sidecar.awaitMetric(2, "drain_cut_total", "kind=request");
+
+    route.closeApp();
+    Json report = sidecar.report();
+    assertThat(report.text("outcome")).isEqualTo("deadline");
+    assertThat(report.map("cut")).containsOnly(entry("request", 2), entry("opaque", 1));
+    assertThat(report.number("phase_seconds.draining")).isBetween(2.9, 20.0);
+    assertThat(report.texts("advice")).anyMatch(line -> line.contains("grace-period"));
+    sidecar.awaitMetric(1, "drain_drains_total", "outcome=deadline");
+  }
+
+  private void start(UnaryOperator<SidecarSetup> settings) {
+    route =
+        Route.throughSidecar(
+            setup -> settings.apply(setup.withoutSettling().set("grace-period", "120s")));
+    sidecar = route.sidecar();
+  }
+
+  private CompletableFuture<Message> drain() {
+    CompletableFuture<Message> hook = sidecar.hook();
+    sidecar.awaitPhase("draining");
+    return hook;
+  }
+}

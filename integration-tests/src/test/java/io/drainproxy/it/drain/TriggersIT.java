@@ -1,0 +1,96 @@
+package io.drainproxy.it.drain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.it.support.Message;
+import io.drainproxy.it.support.Needs;
+import io.drainproxy.it.support.Project;
+import io.drainproxy.it.support.Sidecar;
+import io.drainproxy.it.support.Wait;
+import io.drainproxy.it.support.Wire;
+import io.drainproxy.it.support.WithApp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Triggers may come twice, together or in any order: there is one drain, and it loses nothing. */
+class TriggersIT extends WithApp {
+  @ParameterizedTest
+  @CsvSource({
+    "hook TERM, hook",
+    "TERM hook, signal",
+    "hook hook, hook",
+    "TERM TERM, signal",
+    "hang-up hook, hook",
+    "command hook, command",
+  })
+  void triggersJoinOneDrain(String triggers, String first) {
+    start();
+    CompletableFuture<Message> request = holdRequest();
+    List<CompletableFuture<Message>> hooks = new ArrayList<>();
+    for (String trigger : triggers.split(" ")) {
+      switch (trigger) {
+        case "hook" -> hooks.add(sidecar.hook());
+        case "command" -> hooks.add(post("User-Agent: drain-proxy/1"));
+        case "hang-up" -> Wire.to(sidecar.adminPort()).send(Sidecar.HOOK).close();
+        default -> sidecar.process().signal(trigger);
+      }
+      sidecar.awaitLoggedPhase("settling");
+    }
+    sidecar.awaitPhase("draining");
+    assertThat(sidecar.probe("/ready")).isEqualTo(503);
+    assertThat(sidecar.probe("/live")).isEqualTo(200);
+    assertThat(hooks).noneMatch(CompletableFuture::isDone);
+
+    app.release();
+    assertThat(Wait.result(request).status()).isEqualTo(200);
+    hooks.forEach(hook -> assertThat(Sidecar.answerOf(hook)).isEqualTo(CLEAN));
+    app.close();
+    sidecar.terminate();
+    assertThat(sidecar.process().awaitExit()).isZero();
+    assertThat(sidecar.reports()).extracting(r -> r.text("trigger")).containsExactly(first);
+  }
+
+  @Test
+  void interruptDrainsToo() {
+    // A shell starts background jobs with SIGINT ignored, and that is inherited.
+    String python = Needs.program("python3");
+    String restore =
+        "import os, signal, sys; signal.signal(2, 0); os.execv(sys.argv[1], sys.argv[1:])";
+    start(setup -> setup.command(python, "-c", restore, Project.LAUNCHER));
+    CompletableFuture<Message> request = holdRequest();
+    sidecar.process().signal("INT");
+    sidecar.awaitPhase("draining");
+    app.release();
+
+    assertThat(Wait.result(request).status()).isEqualTo(200);
+    assertThat(sidecar.process().awaitExit()).isZero();
+  }
+
+  @Test
+  void withTheAppGoneThereIsNothingToSettle() {
+    start(setup -> setup.set("grace-period", "300s").set("settle.min", "200s"));
+    sidecar.get("/");
+    app.close();
+    sidecar.terminate();
+
+    assertThat(sidecar.process().awaitExit()).isZero();
+    assertThat(sidecar.report().text("app")).isEqualTo("gone");
+  }
+
+  @Test
+  void aHookThatComesAfterTheDrainIsAnsweredAtOnce() {
+    start(setup -> setup.set("grace-period", "300s"));
+    assertThat(sidecar.drain()).isEqualTo(CLEAN);
+    assertThat(sidecar.drain()).isEqualTo(CLEAN);
+    assertThat(sidecar.log()).containsOnlyOnce("phase: settling");
+  }
+
+  private CompletableFuture<Message> post(String header) {
+    String request = Message.request("POST", "/drain", "", header);
+    return Wait.inBackground(() -> Wire.call(sidecar.adminPort(), request));
+  }
+}

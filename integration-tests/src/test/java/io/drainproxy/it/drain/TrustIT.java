@@ -1,0 +1,78 @@
+package io.drainproxy.it.drain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.it.support.Child;
+import io.drainproxy.it.support.Message;
+import io.drainproxy.it.support.Pod;
+import io.drainproxy.it.support.Sidecar;
+import io.drainproxy.it.support.SidecarSetup;
+import io.drainproxy.it.support.Wait;
+import io.drainproxy.it.support.Wire;
+import io.drainproxy.it.support.WithApp;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Anyone may wait for a drain; only the pod and its node may start, undo or inspect one. */
+class TrustIT extends WithApp {
+  private static final String MESH = "127.0.0.6";
+
+  @Test
+  void aStrangerStartsNothingWhateverItClaims() {
+    start();
+    String claim = Message.get("/drain", "User-Agent: drain-proxy/1", "X-Forwarded-For: 127.0.0.1");
+    assertThat(call(MESH, claim).status()).isEqualTo(403);
+    assertThat(call(MESH, Message.get("/status")).status()).isEqualTo(403);
+    assertThat(call(MESH, Message.request("POST", "/resume", "")).status()).isEqualTo(403);
+    assertThat(Wire.get(sidecar.metricsPort(), "/drain").status()).isEqualTo(404);
+    assertThat(sidecar.get("/drain").body()).as("the app's own page").isEqualTo("ok");
+
+    assertThat(sidecar.phase()).isEqualTo("serving");
+    assertThat(sidecar.log()).contains(MESH);
+    assertThat(sidecar.metric("drain_rejected_total", "reason=untrusted")).isPositive();
+  }
+
+  @Test
+  void strangersJoinADrainThatStartsSoonOrAlreadyRuns() {
+    start();
+    holdRequest();
+    try (Wire early = Wire.from(MESH, sidecar.adminPort()).send(Sidecar.HOOK)) {
+      sidecar.hook();
+      sidecar.awaitPhase("draining");
+      CompletableFuture<Message> late = Wait.inBackground(() -> call(MESH, Sidecar.HOOK));
+      Wait.pause(6000);
+      assertThat(late).as("past the time for which strangers wait").isNotDone();
+
+      app.release();
+      assertThat(early.read().body()).contains(CLEAN);
+      assertThat(Sidecar.answerOf(late)).isEqualTo(CLEAN);
+    }
+  }
+
+  @Test
+  void aTrustedRangeMayStartADrain() {
+    start(setup -> setup.set("admin.trusted", "127.0.1.0/24"));
+    assertThat(call("127.0.2.1", Message.get("/status")).status()).isEqualTo(403);
+    assertThat(call("127.0.1.9", Sidecar.HOOK).body()).contains(CLEAN);
+  }
+
+  @Test
+  void inAPodTheGatewayAndTheNodeAreTrustedAndOtherPodsAreNot() {
+    SidecarSetup setup = Sidecar.inFrontOf(8080).set("admin.node-ip", Pod.NODE);
+    try (Pod pod = new Pod();
+        Child _ = pod.startApp(Wire.LOOPBACK, 8080);
+        Sidecar inPod = pod.start(setup)) {
+      int admin = inPod.adminPort();
+      assertThat(pod.getFrom(Pod.OTHER_POD, admin, "/status")).endsWith(" 403");
+      assertThat(pod.getFrom(Pod.OTHER_POD_V6, admin, "/status")).endsWith(" 403");
+      assertThat(pod.getFrom(Pod.NODE, admin, "/status")).contains("serving").endsWith(" 200");
+      assertThat(pod.getFrom(Pod.GATEWAY, admin, "/drain")).startsWith(CLEAN);
+    }
+  }
+
+  private Message call(String source, String request) {
+    try (Wire wire = Wire.from(source, sidecar.adminPort())) {
+      return wire.exchange(request);
+    }
+  }
+}

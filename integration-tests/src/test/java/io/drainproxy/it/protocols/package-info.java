@@ -1,0 +1,2 @@
+/** HTTP/2, WebSocket, event streams and TLS, byte by byte. */
+package io.drainproxy.it.protocols;

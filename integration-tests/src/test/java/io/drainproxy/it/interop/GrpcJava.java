@@ -1,0 +1,148 @@
+package io.drainproxy.it.interop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.drainproxy.it.support.Load;
+import io.drainproxy.it.support.Ports;
+import io.drainproxy.it.support.Unchecked;
+import io.drainproxy.it.support.Wait;
+import io.drainproxy.it.support.Wire;
+import io.grpc.Attributes;
+import io.grpc.CallOptions;
+import io.grpc.Grpc;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.MethodDescriptor;
+import io.grpc.Server;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.ServerTransportFilter;
+import io.grpc.Status;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.stub.ClientCalls;
+import io.grpc.stub.ServerCalls;
+import io.grpc.stub.StreamObserver;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** A grpc-java server and client of a service whose messages are plain text. */
+public final class GrpcJava implements AutoCloseable {
+  static final MethodDescriptor<String, String> CALL =
+      method("Call", MethodDescriptor.MethodType.UNARY);
+  static final MethodDescriptor<String, String> FAIL =
+      method("Fail", MethodDescriptor.MethodType.SERVER_STREAMING);
+  static final MethodDescriptor<String, String> HANG =
+      method("Hang", MethodDescriptor.MethodType.UNARY);
+
+  final AtomicInteger connections = new AtomicInteger();
+  final Semaphore hanging = new Semaphore(0);
+  private final Consumer<String> ran;
+  private final Server server;
+
+  /** Starts a server, which reports the id of each call that it runs. */
+  public GrpcJava(int port, Consumer<String> ran) {
+    this.ran = ran;
+    ServerServiceDefinition service =
+        ServerServiceDefinition.builder("test.Echo")
+            .addMethod(CALL, ServerCalls.asyncUnaryCall(this::echo))
+            .addMethod(FAIL, ServerCalls.asyncServerStreamingCall(GrpcJava::failAfter))
+            .addMethod(HANG, ServerCalls.asyncUnaryCall((_, _) -> hanging.release()))
+            .build();
+    ServerTransportFilter counter =
+        new ServerTransportFilter() {
+          @Override
+          public Attributes transportReady(Attributes attributes) {
+            connections.incrementAndGet();
+            return attributes;
+          }
+        };
+    server =
+        NettyServerBuilder.forAddress(new InetSocketAddress(Wire.LOOPBACK, port))
+            .addService(service)
+            .addTransportFilter(counter)
+            .build();
+    Unchecked.run(server::start);
+  }
+
+  static Backend backend() {
+    Queue<String> ran = new ConcurrentLinkedQueue<>();
+    GrpcJava app = new GrpcJava(Ports.free(), ran::add);
+    return new Backend(app.port(), () -> List.copyOf(ran), app::close);
+  }
+
+  static Caller caller(int port) {
+    ManagedChannel channel = channel(port);
+    Queue<String> succeeded = new ConcurrentLinkedQueue<>();
+    Load load = new Load().add(8, () -> 5, () -> id -> succeeded.add(call(channel, id)));
+    return new Caller(
+        () -> {
+          load.assertNoneLost();
+          return List.copyOf(succeeded);
+        },
+        () -> {
+          channel.shutdownNow();
+          load.close();
+        });
+  }
+
+  public static ManagedChannel channel(int port) {
+    return Grpc.newChannelBuilderForAddress(
+            Wire.LOOPBACK, port, InsecureChannelCredentials.create())
+        .proxyDetector(_ -> null)
+        .disableRetry()
+        .build();
+  }
+
+  public static String call(ManagedChannel channel, String id) {
+    CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(Wait.PATIENCE);
+    return ClientCalls.blockingUnaryCall(channel, CALL, options, id);
+  }
+
+  public int port() {
+    return server.getPort();
+  }
+
+  @Override
+  public void close() {
+    Unchecked.run(server.shutdownNow()::awaitTermination);
+  }
+
+  private void echo(String id, StreamObserver<String> reply) {
+    ran.accept(id);
+    Wait.pause(Backend.CALL_MILLIS);
+    reply.onNext(id);
+    reply.onCompleted();
+  }
+
+  private static void failAfter(String messages, StreamObserver<String> reply) {
+    IntStream.range(0, Integer.parseInt(messages)).forEach(n -> reply.onNext("message " + n));
+    reply.onError(Status.NOT_FOUND.withDescription("no more").asException());
+  }
+
+  private static MethodDescriptor<String, String> method(
+      String name, MethodDescriptor.MethodType type) {
+    MethodDescriptor.Marshaller<String> text =
+        new MethodDescriptor.Marshaller<>() {
+          @Override
+          public InputStream stream(String value) {
+            return new ByteArrayInputStream(value.getBytes(UTF_8));
+          }
+
+          @Override
+          public String parse(InputStream stream) {
+            return new String(Unchecked.get(stream::readAllBytes), UTF_8);
+          }
+        };
+    return MethodDescriptor.newBuilder(text, text)
+        .setType(type)
+        .setFullMethodName("test.Echo/" + name)
+        .build();
+  }
+}

@@ -1,0 +1,29 @@
+"""Calls test.Echo/Call on one channel, with no retries, until its input ends. Argument: port."""
+
+import itertools
+import os
+import sys
+import threading
+
+import grpc
+
+channel = grpc.insecure_channel(
+    f"127.0.0.1:{sys.argv[1]}", [("grpc.enable_retries", 0)]
+)
+call = channel.unary_unary("/test.Echo/Call")
+ids = itertools.count()
+finishing = threading.Event()
+
+
+def repeat():
+    while not finishing.wait(0.005):
+        try:
+            os.write(1, b"ok %s\n" % call(b"%d" % next(ids), timeout=60))
+        except grpc.RpcError as error:
+            print(error, file=sys.stderr)
+
+
+for _ in range(8):
+    threading.Thread(target=repeat).start()
+sys.stdin.read()
+finishing.set()

@@ -1,0 +1,109 @@
+package io.drainproxy.it.hold;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainproxy.it.support.Child;
+import io.drainproxy.it.support.Needs;
+import io.drainproxy.it.support.Project;
+import io.drainproxy.it.support.Sidecar;
+import io.drainproxy.it.support.SidecarSetup;
+import io.drainproxy.it.support.Unchecked;
+import io.drainproxy.it.support.Wait;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a sidecar's process holds, compared with what it held at first. */
+final class Footprint {
+  private static final double LIMIT_MIB = 256;
+  private static final double HEAP_SLACK_MIB = 4;
+
+  private final Child process;
+  private final long firstDescriptors;
+  private final double firstHeap;
+  private final double firstResident;
+  private double mostQueued;
+
+  Footprint(Sidecar sidecar) {
+    process = sidecar.process();
+    firstHeap = liveHeapMib();
+    firstDescriptors = descriptors();
+    firstResident = residentMib();
+  }
+
+  /** Makes the JVM size itself as it does under the examples' memory limit. */
+  static SidecarSetup limit(SidecarSetup setup) {
+    Needs.linux();
+    return setup.javaOption("-XX:MaxRAM=" + (int) LIMIT_MIB + "m");
+  }
+
+  double residentMib() {
+    return statusMib("VmRSS");
+  }
+
+  private long descriptors() {
+    return proc("fd").toFile().list().length;
+  }
+
+  /** For scenarios with few enough connections that the kernel's share must fit as well. */
+  void assertFitsWithSocketQueues() {
+    noteSocketQueues();
+    assertThat(residentMib() + mostQueued).as("MiB resident and queued").isLessThan(LIMIT_MIB);
+  }
+
+  /** Notes what waits in the process's sockets, which cgroup v2 charges to its container. */
+  void noteSocketQueues() {
+    String owner = "pid=" + process.pid() + ",";
+    double bytes =
+        Child.run(Needs.program("ss"), "--tcp", "--numeric", "--memory", "--processes", "--oneline")
+            .lines()
+            .filter(line -> line.contains(owner))
+            .mapToDouble(line -> number("\\(r(\\d+)", line) + number(",w(\\d+)", line))
+            .sum();
+    mostQueued = Math.max(mostQueued, bytes / (1 << 20));
+  }
+
+  /** Checks that descriptors and heap are back, and that memory never passed the limit. */
+  void assertRecovered(String scenario) {
+    Wait.untilAsserted(() -> assertThat(descriptors()).isLessThanOrEqualTo(firstDescriptors + 2));
+    double heap = liveHeapMib();
+    System.out.printf(
+        "%s: resident %.0f, peak %.0f, then %.0f MiB; live heap %.1f, then %.1f MiB; descriptors %d, then %d; socket queues %.0f MiB%n",
+        scenario,
+        firstResident,
+        statusMib("VmHWM"),
+        residentMib(),
+        firstHeap,
+        heap,
+        firstDescriptors,
+        descriptors(),
+        mostQueued);
+    assertThat(statusMib("VmHWM")).as("peak resident MiB").isLessThan(LIMIT_MIB);
+    assertThat(heap).as("live heap MiB").isLessThan(firstHeap + HEAP_SLACK_MIB);
+  }
+
+  /** This collects all garbage, which is also what lets the leak detector see a lost buffer. */
+  private double liveHeapMib() {
+    Path jcmd = Project.JAVA_HOME.resolve("bin/jcmd");
+    String histogram =
+        Child.run(jcmd, "-J-XX:TieredStopAtLevel=1", process.pid(), "GC.class_histogram");
+    return number("Total +\\d+ +(\\d+)", histogram) / (1 << 20);
+  }
+
+  private double statusMib(String field) {
+    return number(field + ":\\s+(\\d+)", Unchecked.get(() -> Files.readString(proc("status"))))
+        / 1024;
+  }
+
+  private Path proc(String name) {
+    assertThat(process.isAlive()).as("alive: %s", process).isTrue();
+    return Path.of("/proc", Long.toString(process.pid()), name);
+  }
+
+  private static double number(String regex, String text) {
+    Matcher matcher = Pattern.compile(regex).matcher(text);
+    assertThat(matcher.find()).as("%s in %s", regex, text).isTrue();
+    return Double.parseDouble(matcher.group(1));
+  }
+}

@@ -1,0 +1,2 @@
+/** The sidecar under abuse, repetition and time. */
+package io.drainproxy.it.hold;

@@ -6,40 +6,46 @@ import io.drainproxy.config.Budget;
 import io.drainproxy.wire.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Turns what a drain saw into settings to change, each with a value to try. */
 final class Advice {
   private static final Duration LEAST_SETTLING = Duration.ofSeconds(5);
 
+  /** Stands for the one grace period that is enough for every line. */
+  private static final String GRACE = "grace-period and terminationGracePeriodSeconds to {}";
+
   private final Budget budget;
   private final List<String> lines = new ArrayList<>();
+  private Duration grace;
 
   Advice(Budget budget) {
     this.budget = budget;
+    this.grace = budget.gracePeriod();
   }
 
   List<String> lines() {
-    return List.copyOf(lines);
+    return lines.stream().map(line -> line.replace("{}", format(grace))).toList();
   }
 
   void stillArriving() {
-    Duration longer = wholeSeconds(budget.settleMax().multipliedBy(3).dividedBy(2));
-    Duration settleMax = longer.compareTo(LEAST_SETTLING) > 0 ? longer : LEAST_SETTLING;
-    Duration grace = Budget.gracePeriodToSettle(settleMax);
+    Duration settleMax =
+        max(wholeSeconds(budget.settleMax().multipliedBy(3).dividedBy(2)), LEAST_SETTLING);
+    Duration needed = Budget.gracePeriodToSettle(settleMax);
     lines.add(
         "requests were still arriving when the listener closed after %s: raise settle.max to %s%s"
             .formatted(
                 format(budget.settleMax()),
                 format(settleMax),
-                grace.compareTo(budget.gracePeriod()) > 0 ? ", and " + gracePeriod(grace) : ""));
+                needed.compareTo(budget.gracePeriod()) > 0 ? ", and " + gracePeriod(needed) : ""));
   }
 
   /** Takes how long after the trigger the last request came, and the slowest that completed. */
   void waited(Cut cut, Duration lastArrival, Duration slowest) {
     if (cut.count(Kind.REQUEST) + cut.count(Kind.HTTP2_STREAM) > 0) {
       // How long the cut request needed is unknown, so the value leaves it as long again.
-      Duration more = min(cut.oldest(), budget.deadline());
+      Duration more = Collections.min(List.of(cut.oldest(), budget.deadline()));
       lines.add(
           "requests were cut at the deadline, the oldest after %s: raise %s"
               .formatted(format(cut.oldest()), gracePeriodFor(budget.deadline().plus(more))));
@@ -50,7 +56,8 @@ final class Advice {
     }
     if (cut.count(Kind.OPAQUE) > 0 && budget.streamsIdle().isEmpty()) {
       lines.add(
-          "opaque connections stayed open until the deadline: if silent ones are safe to close, set streams.idle to "
+          "opaque connections stayed open until the deadline: if silent ones are safe to close,"
+              + " set streams.idle to "
               + format(wholeSeconds(budget.deadline().dividedBy(5))));
     }
   }
@@ -65,23 +72,22 @@ final class Advice {
   void killed() {
     Duration reserve = wholeSeconds(budget.reserve().multipliedBy(2));
     lines.add(
-        "the app had not exited by the end of the grace period: check that it handles stop.signal, or raise stop.reserve to %s, and %s"
-            .formatted(
-                format(reserve), gracePeriod(wholeSeconds(budget.deadline().plus(reserve)))));
+        "the app had not exited by the end of the grace period: check that it handles stop.signal,"
+            + " or raise stop.reserve to %s, and %s"
+                .formatted(format(reserve), gracePeriod(budget.deadline().plus(reserve))));
   }
 
   private String gracePeriodFor(Duration deadline) {
-    Duration derived = Budget.gracePeriodFor(deadline);
-    Duration withThisReserve = wholeSeconds(deadline.plus(budget.reserve()));
-    return gracePeriod(derived.compareTo(withThisReserve) > 0 ? derived : withThisReserve);
+    return gracePeriod(max(Budget.gracePeriodFor(deadline), deadline.plus(budget.reserve())));
   }
 
-  private static String gracePeriod(Duration grace) {
-    return "grace-period and terminationGracePeriodSeconds to " + format(grace);
+  private String gracePeriod(Duration needed) {
+    grace = max(grace, wholeSeconds(needed));
+    return GRACE;
   }
 
-  private static Duration min(Duration a, Duration b) {
-    return a.compareTo(b) < 0 ? a : b;
+  private static Duration max(Duration a, Duration b) {
+    return Collections.max(List.of(a, b));
   }
 
   private static Duration wholeSeconds(Duration duration) {

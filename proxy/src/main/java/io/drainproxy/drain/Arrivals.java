@@ -2,8 +2,10 @@ package io.drainproxy.drain;
 
 import io.drainproxy.config.Budget;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
+import java.util.function.Predicate;
 
 /**
  * Judges when new requests have stopped. Silence proves that only if it is longer than the gaps
@@ -18,6 +20,8 @@ public final class Arrivals {
 
   /** A long gap is remembered for at least this many arrivals. */
   private static final int WINDOW = 16;
+
+  private static final long JUST_NOW = Duration.ofMillis(500).toNanos();
 
   private final long quiet;
   private final long longestGap;
@@ -94,22 +98,25 @@ public final class Arrivals {
     return everyone.last;
   }
 
+  /** Keeps the time for which the listener was closed from being taken for a usual gap. */
+  void resumed(long now) {
+    everyone.last = now;
+    sources.values().forEach(source -> source.last = now);
+  }
+
   /** Whether every source has been silent for long enough to be gone. */
   boolean quiet(long now) {
-    return silentFor(now, GAPS_OF_PROOF);
+    return allSilent(now, quiet, GAPS_OF_PROOF);
   }
 
-  /** Whether some source is still within its usual gap. */
+  /** Whether some source has only just called, or is still within its usual gap. */
   boolean stillComing(long now) {
-    return !silentFor(now, 1);
+    return !allSilent(now, Math.min(quiet, JUST_NOW), 1);
   }
 
-  private boolean silentFor(long now, int gaps) {
-    return silentFor(everyone, now, gaps)
-        && sources.values().stream().allMatch(source -> silentFor(source, now, gaps));
-  }
-
-  private boolean silentFor(Source source, long now, int gaps) {
-    return !source.seen || now - source.last >= Math.max(quiet, gaps * source.gap());
+  private boolean allSilent(long now, long least, int gaps) {
+    Predicate<Source> silent =
+        source -> !source.seen || now - source.last >= Math.max(least, gaps * source.gap());
+    return silent.test(everyone) && sources.values().stream().allMatch(silent);
   }
 }

@@ -113,6 +113,7 @@ public final class Drain {
     current.app.close();
     earlierLateRequests += current.lateRequests();
     run = null;
+    parts.arrivals().resumed(now);
     traffic.serve();
     listener.entered(Phase.SERVING);
     return true;

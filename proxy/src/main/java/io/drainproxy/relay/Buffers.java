@@ -18,7 +18,9 @@ import org.slf4j.LoggerFactory;
 final class Buffers {
   static final int USUAL_READ = 64 * 1024;
   static final int LARGEST_READ = 256 * 1024;
-  static final int MOST_PIPES = 32;
+
+  private static final int MOST_PIPES = 32;
+  private static final int MOST_ROOMY_FLOWS = 32;
 
   private static final Logger LOG = LoggerFactory.getLogger(Buffers.class);
   private static final int SMALLEST_READ = 2048;
@@ -34,6 +36,7 @@ final class Buffers {
   private final Deque<KernelPipe> idlePipes = new ArrayDeque<>();
   private final Transport transport;
   private int pipes;
+  private int roomyFlows;
 
   Buffers(Transport transport) {
     this.transport = transport;
@@ -59,6 +62,17 @@ final class Buffers {
   boolean mayHold(int size, boolean stale) {
     return size <= SMALLEST_READ
         || held.metric().usedDirectMemory() <= (stale ? BUDGET : MOST_HELD);
+  }
+
+  /** Returns whether one more flow may have roomy socket buffers, and counts it if so. */
+  boolean takeRoom() {
+    boolean taken = roomyFlows < MOST_ROOMY_FLOWS;
+    roomyFlows += taken ? 1 : 0;
+    return taken;
+  }
+
+  void giveBackRoom() {
+    roomyFlows--;
   }
 
   /** Returns an empty pipe, or null if there is none to be had and bytes must be copied. */

@@ -54,7 +54,6 @@ final class Connection {
   private long headNumber = -1;
   private boolean forwarding = true;
   private long lingeringSince;
-  private boolean buffersLimited;
 
   Connection(Connections all, Caller caller, Dialer dialer) {
     this.all = all;
@@ -114,10 +113,6 @@ final class Connection {
         }
         if (!flow.bulk()) {
           return;
-        }
-        if (!buffersLimited) {
-          buffersLimited = true;
-          app.limitBuffers();
         }
       }
     } catch (ConnectException e) {
@@ -280,8 +275,8 @@ final class Connection {
 
   private void end() {
     conversation.close();
-    requests.release();
-    responses.release();
+    requests.close();
+    responses.close();
     stopForwarding();
     all.remove(this);
   }

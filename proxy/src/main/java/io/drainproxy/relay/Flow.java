@@ -2,6 +2,7 @@ package io.drainproxy.relay;
 
 import io.drainproxy.transport.KernelPipe;
 import io.drainproxy.transport.Link;
+import io.drainproxy.transport.Transport;
 import io.drainproxy.wire.Conversation;
 import io.drainproxy.wire.Refusal;
 import io.drainproxy.wire.Side;
@@ -18,6 +19,14 @@ final class Flow {
   private static final int BULK = 16 * 1024;
 
   private static final int LARGEST_SPLICE = 1 << 20;
+  private static final int TIGHT_BUFFER = 64 * 1024;
+
+  /** The size of the kernel's buffers on this flow. */
+  private enum Room {
+    UNLIMITED,
+    ROOMY,
+    TIGHT
+  }
 
   private final Connection connection;
   private final Conversation conversation;
@@ -29,6 +38,7 @@ final class Flow {
   private @Nullable ByteBuf held;
 
   private boolean bulk;
+  private Room room = Room.UNLIMITED;
 
   Flow(
       Connection connection, Conversation conversation, Buffers buffers, Peer source, Peer target) {
@@ -44,7 +54,8 @@ final class Flow {
     if (conversation.state() != Conversation.State.OPEN) {
       return true; // To be thrown away.
     }
-    return target.outbox.isEmpty() && !(held != null && waitsForApp());
+    return target.outbox.isEmpty()
+        && !(held != null && source.side == Side.CLIENT && conversation.full(held.readableBytes()));
   }
 
   private boolean waitsForApp() {
@@ -65,12 +76,28 @@ final class Flow {
       if (count > 0) {
         bulk = count >= BULK;
       }
+      if (bulk && room == Room.UNLIMITED) {
+        limitSocketBuffers();
+      }
       return count;
     } catch (ConnectException e) {
       throw e;
     } catch (IOException e) {
       source.failed();
       return 0;
+    }
+  }
+
+  /**
+   * A stalled transfer fills the kernel's buffers, which count against the container's memory. A
+   * client's input is left to the kernel's tuning where it can be, as the client may be far away.
+   */
+  private void limitSocketBuffers() {
+    room = buffers.takeRoom() ? Room.ROOMY : Room.TIGHT;
+    int bytes = room == Room.ROOMY ? Transport.ROOMY_BUFFER : TIGHT_BUFFER;
+    target.limitOutput(bytes);
+    if (source.side == Side.APP || room == Room.TIGHT) {
+      source.limitInput(bytes);
     }
   }
 
@@ -167,7 +194,15 @@ final class Flow {
     }
   }
 
-  void release() {
+  void close() {
+    release();
+    if (room == Room.ROOMY) {
+      buffers.giveBackRoom();
+    }
+    room = Room.TIGHT;
+  }
+
+  private void release() {
     if (held != null) {
       held.release();
       held = null;

@@ -130,9 +130,15 @@ final class Peer implements Link.Handler {
     }
   }
 
-  void limitBuffers() {
+  void limitInput(int bytes) {
     if (link != null) {
-      link.limitBuffers();
+      link.limitInput(bytes);
+    }
+  }
+
+  void limitOutput(int bytes) {
+    if (link != null) {
+      link.limitOutput(bytes);
     }
   }
 

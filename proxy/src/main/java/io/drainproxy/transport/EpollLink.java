@@ -31,6 +31,10 @@ final class EpollLink implements Link, EpollIoHandle {
   /** Epoll reports a hang-up whatever is asked for; edge-triggered, it does so only once. */
   private static final EpollIoOps NEITHER = EpollIoOps.EPOLLET;
 
+  private static final int SOL_SOCKET = 1;
+  private static final int SO_RCVBUF = 8;
+  private static final int TCP_INFO = 11;
+
   // Offsets in struct tcp_info.
   private static final int UNACKED_AT = 24;
   private static final int UNSENT_AT = 144;
@@ -154,7 +158,7 @@ final class EpollLink implements Link, EpollIoHandle {
   private ByteBuffer tcpInfo() {
     ByteBuffer info = ByteBuffer.allocate(UNSENT_AT + Integer.BYTES).order(ByteOrder.nativeOrder());
     try {
-      socket.getRawOpt(EpollTransport.SOL_TCP, EpollTransport.TCP_INFO, info);
+      socket.getRawOpt(EpollTransport.SOL_TCP, TCP_INFO, info);
     } catch (IOException | ChannelException e) {
       LOG.debug("no tcp_info", e);
     }
@@ -162,13 +166,21 @@ final class EpollLink implements Link, EpollIoHandle {
   }
 
   @Override
-  public void limitBuffers() {
+  public void limitInput(int bytes) {
+    set(SOL_SOCKET, SO_RCVBUF, bytes);
+  }
+
+  @Override
+  public void limitOutput(int bytes) {
+    set(EpollTransport.SOL_TCP, EpollTransport.TCP_NOTSENT_LOWAT, bytes);
+  }
+
+  /** A Unix socket lacks TCP's options, and does without. */
+  private void set(int level, int option, int value) {
     try {
-      socket.setReceiveBufferSize(Transport.BUFFER_LIMIT);
-      socket.setIntOpt(
-          EpollTransport.SOL_TCP, EpollTransport.TCP_NOTSENT_LOWAT, Transport.BUFFER_LIMIT);
+      socket.setIntOpt(level, option, value);
     } catch (IOException | ChannelException e) {
-      LOG.debug("cannot limit the buffers", e);
+      LOG.debug("cannot set option {}", option, e);
     }
   }
 

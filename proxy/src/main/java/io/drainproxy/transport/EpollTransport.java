@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class EpollTransport extends Transport {
   // From Linux's headers; they are the same on x86-64 and Arm.
   static final int SOL_TCP = 6;
-  static final int TCP_INFO = 11;
   static final int TCP_NOTSENT_LOWAT = 25;
   private static final int TCP_KEEPIDLE = 4;
   private static final int TCP_KEEPINTVL = 5;
@@ -98,7 +97,7 @@ final class EpollTransport extends Transport {
     socket.setIntOpt(SOL_TCP, TCP_KEEPIDLE, KEEP_ALIVE_IDLE_SECONDS);
     socket.setIntOpt(SOL_TCP, TCP_KEEPINTVL, KEEP_ALIVE_INTERVAL_SECONDS);
     socket.setIntOpt(SOL_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
-    socket.setIntOpt(SOL_TCP, TCP_NOTSENT_LOWAT, BUFFER_LIMIT);
+    socket.setIntOpt(SOL_TCP, TCP_NOTSENT_LOWAT, ROOMY_BUFFER);
     socket.setReuseAddress(true);
     socket.bind(new InetSocketAddress(port));
     socket.listen(BACKLOG);

@@ -43,8 +43,11 @@ public interface Link {
   /** Whether the peer has acknowledged all that was written, as far as can be known. */
   boolean delivered();
 
-  /** Caps the kernel's buffers, which count against the container's memory. */
-  void limitBuffers();
+  /** Caps the input that the kernel keeps, which counts against the container's memory. */
+  void limitInput(int bytes);
+
+  /** Caps the unsent output that the kernel keeps. */
+  void limitOutput(int bytes);
 
   void close();
 

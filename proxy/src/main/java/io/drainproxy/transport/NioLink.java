@@ -89,9 +89,13 @@ final class NioLink implements Link {
   }
 
   @Override
-  public void limitBuffers() {
-    set(StandardSocketOptions.SO_RCVBUF, Transport.BUFFER_LIMIT);
-    set(StandardSocketOptions.SO_SNDBUF, Transport.BUFFER_LIMIT);
+  public void limitInput(int bytes) {
+    set(StandardSocketOptions.SO_RCVBUF, bytes);
+  }
+
+  @Override
+  public void limitOutput(int bytes) {
+    set(StandardSocketOptions.SO_SNDBUF, bytes);
   }
 
   @Override

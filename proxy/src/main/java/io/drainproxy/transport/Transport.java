@@ -22,7 +22,9 @@ public abstract sealed class Transport permits EpollTransport, NioTransport {
 
   static final int KEEP_ALIVE_INTERVAL_SECONDS = 15;
   static final int KEEP_ALIVE_PROBES = 4;
-  static final int BUFFER_LIMIT = 256 * 1024;
+
+  /** A socket buffer that slows nothing inside a pod. */
+  public static final int ROOMY_BUFFER = 256 * 1024;
 
   /** A client's connection, fresh from a listener. */
   public record Accepted(Link link, InetSocketAddress client) {}

@@ -18,6 +18,8 @@ public final class Conversation {
     ABORTED
   }
 
+  private static final int READ_AHEAD = 2048;
+
   final Rules rules;
   final Observer observer;
   final Output toApp;
@@ -101,6 +103,14 @@ public final class Conversation {
   /** Whether the client's unconsumed bytes wait for the app, rather than for more of their own. */
   public boolean paused() {
     return protocol.paused();
+  }
+
+  /**
+   * Whether to stop reading a client that has this many bytes unconsumed. A paused one is read a
+   * little further, to notice if it leaves; but not where every request must be given its address.
+   */
+  public boolean full(int unconsumed) {
+    return paused() && (unconsumed >= READ_AHEAD || rules.forwardedFor());
   }
 
   /** Sets how firmly the connection is asked to end, and returns whether that is a change. */

@@ -74,7 +74,8 @@ final class Http1 extends Protocol {
       return from;
     }
     Head.Progress progress = request.scan(bytes, from, to);
-    if ((progress == Head.Progress.WHOLE ? request.length : to - from) > rules.headLimit()) {
+    int length = progress == Head.Progress.WHOLE ? request.length : to - from;
+    if (length > rules.headLimit() && progress != Head.Progress.MALFORMED) {
       release(Refusal.HEAD_TOO_LARGE);
       return to;
     }
@@ -317,9 +318,16 @@ final class Http1 extends Protocol {
     }
   }
 
-  /** Half a head is never forwarded: an app might take the close for its end. */
+  /**
+   * Half a head is never forwarded: an app might take the close for its end. What only waits its
+   * turn is, since the app cannot be shown the close before it.
+   */
   @Override
   void clientEnded(ByteBuf rest, int from, int to) {
+    if (paused() && from < to) {
+      conversation.becomeOpaque();
+      super.clientEnded(rest, from, to);
+    }
     holding = false;
   }
 

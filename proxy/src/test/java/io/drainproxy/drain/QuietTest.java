@@ -72,6 +72,22 @@ class QuietTest {
   }
 
   @Example
+  void theTimeOutOfServiceIsNotLearnedAsAGap() {
+    Stage stage = new Stage().arriveEvery("10ms", 100, BUSY).hook().pass("9s");
+    stage.drain.resume();
+    assertThat(stage.arriveEvery("10ms", 100, BUSY).hook().pass("5s").accepting).isFalse();
+  }
+
+  @Example
+  void adviceNamesOneGracePeriodThatIsEnoughForAllOfIt() {
+    Stage stage = new Stage();
+    stage.inFlight = 1;
+    assertThat(stage.sigterm().arriveEvery("100ms", 200, BUSY).pass("5s").report().advice())
+        .hasSize(2)
+        .allMatch(line -> line.endsWith("terminationGracePeriodSeconds to 60s"));
+  }
+
+  @Example
   void settlingEndsAtItsMaximumWithAdvice() {
     Stage stage = new Stage().sigterm().arriveEvery("100ms", 199, BUSY);
     assertThat(stage.accepting).isTrue();

@@ -97,6 +97,12 @@ class Http1Test {
   }
 
   @Test
+  void bytesThatWaitBehindASwitchAreForwardedWhenTheClientCloses() {
+    String sent = "CONNECT db:5432 HTTP/1.1\r\n\r\nearly";
+    assertThat(new Tap().client(sent).end(Side.CLIENT).toApp()).isEqualTo(sent);
+  }
+
+  @Test
   void closeReplacesKeepAliveAndKeepsOtherOptions() {
     Tap tap = new Tap().client(GET).urge(Urgency.LEAVE);
     tap.app(

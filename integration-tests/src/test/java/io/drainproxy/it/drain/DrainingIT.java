@@ -3,6 +3,7 @@ package io.drainproxy.it.drain;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.drainproxy.it.protocols.WebSocketFrame;
 import io.drainproxy.it.support.Json;
 import io.drainproxy.it.support.Link;
 import io.drainproxy.it.support.Message;
@@ -55,6 +56,36 @@ class DrainingIT {
     assertThat(hook).isNotDone();
     uploading.up("b").app().send(Message.OK);
     assertThat(uploading.client().read().saysClose()).isTrue();
+    assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
+  }
+
+  @Test
+  void onlyAFinalResponseIsToldToCloseAndOnlyOnce() {
+    start(setup -> setup);
+    Link expecting =
+        route.open(Message.request("PUT", "/", "", "Expect: 100-continue", "Content-Length: 1"));
+    Link http10 = route.open("GET / HTTP/1.0\r\nConnection: Keep-Alive\r\n\r\n");
+    Link closing = route.open(GET);
+    Link upgrading = route.open(WebSocketFrame.HANDSHAKE);
+    drain();
+
+    expecting.down("HTTP/1.1 100 Continue\r\n\r\n").up("a").app().send(Message.OK);
+    assertThat(expecting.client().read().saysClose()).isTrue();
+    http10.app().send("HTTP/1.0 204 No Content\r\nconnection: Keep-Alive\r\n\r\n");
+    assertThat(http10.client().read().saysClose()).isTrue();
+    closing.down("HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n");
+    upgrading.down(WebSocketFrame.ACCEPTED);
+  }
+
+  @Test
+  void anAppThatAnswersEarlyStillGetsTheRestOfItsUpload() {
+    start(setup -> setup);
+    Link link = route.open(Message.upload("/", 2) + "a");
+    CompletableFuture<Message> hook = drain();
+    link.app().send(Message.response(202, ""));
+    assertThat(link.client().read().saysClose()).isTrue();
+
+    link.up("b");
     assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
   }
 

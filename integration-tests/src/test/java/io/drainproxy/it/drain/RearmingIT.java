@@ -52,6 +52,18 @@ class RearmingIT extends WithApp {
   }
 
   @Test
+  void aPortThatWasTakenDuringTheDrainIsListenedOnOnceItIsFree() {
+    start();
+    sidecar.drain();
+    try (HttpApp _ = new HttpApp(Wire.LOOPBACK, sidecar.port())) {
+      sidecar.resume();
+      sidecar.process().awaitOutput("cannot listen");
+      assertThat(sidecar.probe("/ready")).isEqualTo(503);
+    }
+    assertServesAsBefore();
+  }
+
+  @Test
   void sigtermCannotBeUndone() {
     start();
     holdRequest();

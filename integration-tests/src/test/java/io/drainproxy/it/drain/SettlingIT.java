@@ -38,6 +38,17 @@ class SettlingIT extends WithApp {
   }
 
   @Test
+  void opaqueConnectionsThatSendSomethingAreArrivalsToo() {
+    int tcpPort = Ports.free();
+    start(setup -> setup.alsoForward(tcpPort, app.port() + "/tcp").set("settle.quiet", "2s"));
+    load.add(1, () -> 100, () -> Load.newConnections(() -> Wire.to(tcpPort), "/")).awaitMore(3);
+    CompletableFuture<Message> hook = sidecar.hook();
+    Wait.pause(4000);
+    load.assertNoneLost();
+    assertThat(Sidecar.answerOf(hook)).isEqualTo(CLEAN);
+  }
+
+  @Test
   void aRequestThatComesAfterTheHookIsServedOnceAndToldToLeave() {
     start(setup -> setup.set("settle.min", "4s"));
     CompletableFuture<Message> hook = sidecar.hook();

@@ -40,6 +40,8 @@ public final class GrpcJava implements AutoCloseable {
       method("Fail", MethodDescriptor.MethodType.SERVER_STREAMING);
   static final MethodDescriptor<String, String> HANG =
       method("Hang", MethodDescriptor.MethodType.UNARY);
+  static final MethodDescriptor<String, String> CHAT =
+      method("Chat", MethodDescriptor.MethodType.BIDI_STREAMING);
 
   final AtomicInteger connections = new AtomicInteger();
   final Semaphore hanging = new Semaphore(0);
@@ -53,6 +55,7 @@ public final class GrpcJava implements AutoCloseable {
         ServerServiceDefinition.builder("test.Echo")
             .addMethod(CALL, ServerCalls.asyncUnaryCall(this::echo))
             .addMethod(FAIL, ServerCalls.asyncServerStreamingCall(GrpcJava::failAfter))
+            .addMethod(CHAT, ServerCalls.asyncBidiStreamingCall(replies -> replies))
             .addMethod(HANG, ServerCalls.asyncUnaryCall((_, _) -> hanging.release()))
             .build();
     ServerTransportFilter counter =

@@ -75,6 +75,18 @@ class AppAddressIT {
   }
 
   @Test
+  void anAppThatComesBackOnAnotherAddressIsFoundAgain() {
+    try (Pod pod = new Pod();
+        Sidecar sidecar = pod.start(Sidecar.inFrontOf(8080))) {
+      for (String host : List.of("::1", Pod.ADDRESS, Wire.LOOPBACK)) {
+        try (Child _ = pod.startApp(host, 8080)) {
+          assertThat(pod.getFrom(Pod.OTHER_POD, sidecar.port(), "/")).as(host).endsWith(" 200");
+        }
+      }
+    }
+  }
+
+  @Test
   void appHostNamesAnAddressThatWouldNotBeTried() {
     Needs.linux();
     try (HttpApp app = new HttpApp("127.0.0.9", Ports.free());

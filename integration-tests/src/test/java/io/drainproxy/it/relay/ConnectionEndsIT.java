@@ -3,8 +3,10 @@ package io.drainproxy.it.relay;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.it.protocols.WebSocketFrame;
+import io.drainproxy.it.support.Child;
 import io.drainproxy.it.support.Link;
 import io.drainproxy.it.support.Message;
+import io.drainproxy.it.support.Needs;
 import io.drainproxy.it.support.OnEveryRoute;
 import io.drainproxy.it.support.Wait;
 import io.drainproxy.it.support.Wire;
@@ -24,6 +26,18 @@ class ConnectionEndsIT extends OnEveryRoute {
     assertThat(link.client().readRest()).isEqualTo(Rest.CLOSED);
     expectNothingInFlight();
     assertThat(route.appHeardNothing()).isTrue();
+  }
+
+  @Test
+  void keepAliveProbesWatchForAClientThatVanishes() {
+    Link link = route.open(GET).down(Message.OK);
+    String filter = "dport = :" + link.client().socket().getLocalPort();
+    route.ifProxied(
+        _ ->
+            Wait.untilAsserted(
+                () ->
+                    assertThat(Child.run(Needs.program("ss"), "-tno", filter))
+                        .contains("keepalive")));
   }
 
   @Test

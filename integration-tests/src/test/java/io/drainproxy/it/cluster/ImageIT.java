@@ -1,18 +1,19 @@
 package io.drainproxy.it.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.dockerjava.api.model.Capability;
 import io.drainproxy.it.support.Message;
 import io.drainproxy.it.support.Wait;
 import io.drainproxy.it.support.Wire;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.testcontainers.containers.Container.ExecResult;
+import org.testcontainers.containers.ExecConfig;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.LogMessageWaitStrategy;
 
@@ -105,11 +106,18 @@ class ImageIT {
   }
 
   @Test
-  void aBadSettingStopsItWithOneLine() {
-    sidecar.withEnv("DRAIN_GRACE_PERIOD", "soon");
+  void aBadSettingStopsItWithOneLine() throws Exception {
+    sidecar.start();
 
-    assertThatThrownBy(sidecar::start).hasStackTraceContaining("exited with code 2");
-    assertThat(sidecar.getLogs()).hasLineCount(1).contains("soon");
+    ExecResult second =
+        sidecar.execInContainer(
+            ExecConfig.builder()
+                .command(new String[] {"drain-proxy"})
+                .envVars(Map.of("DRAIN_GRACE_PERIOD", "soon"))
+                .build());
+
+    assertThat(second.getExitCode()).isEqualTo(2);
+    assertThat(second.getStdout() + second.getStderr()).hasLineCount(1).contains("soon");
   }
 
   /** Starts the two containers in one network namespace, as in a pod. */

@@ -23,11 +23,11 @@ public final class Namespace implements AutoCloseable {
   private final PodWatch watch;
 
   public Namespace() {
-    watch = new PodWatch(start("get", "--raw", "/api/v1/namespaces/" + name + "/pods?watch=1"));
     apply(
         Images.resource("namespace.yaml")
             .replace("@namespace@", name)
             .replace("@image@", Images.APPS));
+    watch = new PodWatch(start("get", "--raw", "/api/v1/namespaces/" + name + "/pods?watch=1"));
   }
 
   public String name() {
@@ -37,6 +37,7 @@ public final class Namespace implements AutoCloseable {
   /** Runs kubectl here. It must succeed; the result is its standard output. */
   public String kubectl(Object... words) {
     try (Child kubectl = start(words)) {
+      kubectl.awaitExit(PATIENCE);
       return kubectl.awaitSuccess();
     }
   }
@@ -54,7 +55,9 @@ public final class Namespace implements AutoCloseable {
         () -> {
           Path file = Files.writeString(Files.createTempFile(name, ".yaml"), manifest.toString());
           try {
-            kubectl("apply", "--server-side", "--filename", file);
+            // The server rejects unknown fields anyway; this spares kubectl reading the whole
+            // schema.
+            kubectl("apply", "--server-side", "--validate=false", "--filename", file);
           } finally {
             Files.delete(file);
           }

@@ -29,7 +29,7 @@ spec:
       expression: >-
         !object.spec.?hostNetwork.orValue(false) &&
         (object.spec.containers + object.spec.?initContainers.orValue([])).all(c,
-          c.?ports.orValue([]).all(p, !(p.containerPort in [8001, 9901, 9902])))
+          c.?ports.orValue([]).all(p, !(p.containerPort in [9901, 9902])))
   variables:
     - name: image
       expression: "'drain-proxy:0.1.0'"
@@ -39,42 +39,44 @@ spec:
       expression: object.spec.containers[0].ports[0]
     - name: listen
       expression: >-
-        object.spec.containers.exists(c, c.?ports.orValue([]).exists(p, p.containerPort == 8000)) ? 8001 : 8000
+        [8000, 8001, 8002, 18000, 28000].filter(free,
+          object.spec.containers.all(c, c.?ports.orValue([]).all(p, p.containerPort != free)))[0]
   mutations:
-    # The sidecar, which takes the port's name.
+    # The sidecar, which takes the port's name. CEL needs dyn() to mix types in a map or a list.
     - patchType: JSONPatch
       jsonPatch:
         expression: >-
           (has(object.spec.initContainers) ? [] : [JSONPatch{op: "add", path: "/spec/initContainers", value: []}]) +
-          [JSONPatch{op: "add", path: "/spec/initContainers/-", value: Object.spec.initContainers{
-            name: "drain-proxy",
-            image: variables.image,
-            restartPolicy: "Always",
-            env: [
-              Object.spec.initContainers.env{
-                name: "DRAIN_PORTS", value: string(variables.listen) + ":" + string(variables.port.containerPort)},
-              Object.spec.initContainers.env{
-                name: "DRAIN_GRACE_PERIOD", value: string(object.spec.terminationGracePeriodSeconds)},
-              Object.spec.initContainers.env{
-                name: "DRAIN_ADMIN_NODE_IP", valueFrom: {"fieldRef": {"fieldPath": "status.hostIP"}}}],
-            ports: [
-              Object.spec.initContainers.ports{name: variables.port.name, containerPort: variables.listen},
-              Object.spec.initContainers.ports{name: "drain-metrics", containerPort: 9902}],
-            lifecycle: {"preStop": {"exec": {"command": ["drain-proxy", "drain"]}}},
-            startupProbe: Object.spec.initContainers.startupProbe{
-              httpGet: {"path": dyn("/live"), "port": dyn(9902)}, periodSeconds: 1, failureThreshold: 60},
-            readinessProbe: Object.spec.initContainers.readinessProbe{
-              httpGet: {"path": dyn("/ready"), "port": dyn(9902)}, periodSeconds: 2, failureThreshold: 2},
-            livenessProbe: Object.spec.initContainers.livenessProbe{
-              httpGet: {"path": dyn("/live"), "port": dyn(9902)}, timeoutSeconds: 5},
-            resources: {"requests": {"cpu": "50m", "memory": "64Mi"}, "limits": {"memory": "256Mi"}},
-            securityContext: Object.spec.initContainers.securityContext{
-              allowPrivilegeEscalation: false,
-              readOnlyRootFilesystem: true,
-              capabilities: {"drop": ["ALL"]},
-              runAsNonRoot: true,
-              ?runAsUser: object.spec.?securityContext.?runAsUser.optMap(user, user == 0 ? 65532 : user),
-              seccompProfile: {"type": "RuntimeDefault"}}}}]
+          [JSONPatch{op: "add", path: "/spec/initContainers/-", value: {
+            "name": dyn("drain-proxy"),
+            "image": dyn(variables.image),
+            "restartPolicy": dyn("Always"),
+            "env": dyn([
+              dyn({"name": "DRAIN_PORTS",
+                "value": string(variables.listen) + ":" + string(variables.port.containerPort)}),
+              dyn({"name": "DRAIN_GRACE_PERIOD", "value": string(object.spec.terminationGracePeriodSeconds)}),
+              dyn({"name": dyn("DRAIN_ADMIN_NODE_IP"),
+                "valueFrom": dyn({"fieldRef": {"fieldPath": "status.hostIP"}})})]),
+            "ports": dyn([
+              {"name": dyn(variables.port.name), "containerPort": dyn(variables.listen)},
+              {"name": dyn("drain-metrics"), "containerPort": dyn(9902)}]),
+            "lifecycle": dyn({"preStop": {"exec": {"command": ["drain-proxy", "drain"]}}}),
+            "startupProbe": dyn({"httpGet": dyn({"path": dyn("/live"), "port": dyn(9902)}),
+              "periodSeconds": dyn(1), "failureThreshold": dyn(60)}),
+            "readinessProbe": dyn({"httpGet": dyn({"path": dyn("/ready"), "port": dyn(9902)}),
+              "periodSeconds": dyn(2), "failureThreshold": dyn(2)}),
+            "livenessProbe": dyn({"httpGet": dyn({"path": dyn("/live"), "port": dyn(9902)}),
+              "timeoutSeconds": dyn(5)}),
+            "resources": dyn({"requests": {"cpu": "50m", "memory": "64Mi"}, "limits": {"memory": "256Mi"}}),
+            "securityContext": dyn({
+              "allowPrivilegeEscalation": dyn(false),
+              "readOnlyRootFilesystem": dyn(true),
+              "capabilities": dyn({"drop": ["ALL"]}),
+              "runAsNonRoot": dyn(true),
+              "seccompProfile": dyn({"type": "RuntimeDefault"})})}}] +
+          (object.spec.?securityContext.?runAsUser.orValue(1) != 0 ? [] : [JSONPatch{op: "add", value: 65532, path:
+            "/spec/initContainers/" + string(size(object.spec.?initContainers.orValue([]))) +
+            "/securityContext/runAsUser"}])
     # The app gives up the name, and what used the name gets the number.
     - patchType: JSONPatch
       jsonPatch:

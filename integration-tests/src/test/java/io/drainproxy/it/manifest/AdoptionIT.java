@@ -157,11 +157,11 @@ class AdoptionIT {
                 .toList());
   }
 
-  /** Client-side, as most people apply. */
+  /** Client-side, as most people apply; without the schema, which is slow to fetch and read. */
   private void kubectlApply(Object manifest) {
     Path file = folder.resolve("applied.yaml");
     Unchecked.run(() -> Files.writeString(file, manifest.toString()));
-    namespace.kubectl("apply", "--filename", file);
+    namespace.kubectl("apply", "--validate=false", "--openapi-patch=false", "--filename", file);
   }
 
   private String relative(Path path) throws IOException {

@@ -73,6 +73,6 @@ class ExamplesTest {
   @Test
   void theAdmissionPolicyHoldsTheSameImageAndResources() {
     assertThat(read(EXAMPLES.resolve("admission-policy.yaml")))
-        .contains(INJECTED.get("image").text(), "resources: " + INJECTED.get("resources"));
+        .contains(INJECTED.get("image").text(), "dyn(" + INJECTED.get("resources") + ")");
   }
 }

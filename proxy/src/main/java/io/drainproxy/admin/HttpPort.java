@@ -13,6 +13,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
@@ -76,7 +77,7 @@ final class HttpPort extends ChannelInitializer<Channel> {
     channel
         .pipeline()
         .addLast(
-            new HttpRequestDecoder(),
+            new HttpRequestDecoder(new HttpDecoderConfig().setStrictLineParsing(false)),
             new HttpResponseEncoder(),
             new Reader(caller, isTrusted, guest, timeout));
   }
@@ -122,6 +123,8 @@ final class HttpPort extends ChannelInitializer<Channel> {
       }
       guest.waiting = true;
       timeout.cancel(false);
+      // A hook made with netcat closes its sending side, and still waits.
+      context.channel().config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
       if (malformed) {
         call.answer(HttpResponseStatus.BAD_REQUEST, "the request is malformed or too large");
       } else {

@@ -46,6 +46,7 @@ public final class App {
   private final List<PortMapping.Target> knownPorts;
 
   private final boolean foundByPattern;
+  private volatile boolean everUp;
 
   public App(Settings settings, AppAddresses addresses, ExecutorService workers) {
     this.settings = settings;
@@ -74,15 +75,20 @@ public final class App {
 
   /** Looks whether any of the app is there; blocks. */
   Presence presence() {
-    if (!knownPorts.isEmpty()) {
-      boolean up = knownPorts.stream().anyMatch(port -> addresses.of(port).listening());
-      return up ? Presence.UP : Presence.GONE;
+    Presence presence = Presence.GONE;
+    for (PortMapping.Target port : knownPorts) {
+      Presence seen = addresses.of(port).look();
+      presence = seen == Presence.GONE ? presence : seen;
+      if (seen == Presence.UP) {
+        break;
+      }
     }
-    try {
-      return foundByPattern && !processes.find().isEmpty() ? Presence.UP : Presence.UNKNOWN;
-    } catch (IOException e) {
-      return Presence.UNKNOWN; // Gone, or just out of sight.
+    if (presence == Presence.UP || (foundByPattern && processes.any())) {
+      everUp = true;
+      return Presence.UP;
     }
+    // A worker that has never been seen may be hard at work behind a wrong URL.
+    return trafficPorts.isEmpty() && !everUp ? Presence.UNKNOWN : presence;
   }
 
   /** Once the app is up, tries what a drain will rely on, so that a fault shows long before. */
@@ -94,11 +100,7 @@ public final class App {
 
   private boolean verify() throws InterruptedException {
     long start = System.nanoTime();
-    while (trafficPorts.isEmpty()
-        ? presence() != Presence.UP
-            && (foundByPattern || !knownPorts.isEmpty())
-            && System.nanoTime() - start < SLOWEST_WORKER_START.toNanos()
-        : trafficPorts.stream().noneMatch(port -> addresses.of(port).listening())) {
+    while (!worthTrying(Duration.ofNanos(System.nanoTime() - start))) {
       Thread.sleep(RETRY);
     }
     boolean works = true;
@@ -110,6 +112,14 @@ public final class App {
       works &= attempt("work check " + check.name(), "a drain will wait until its deadline", trial);
     }
     return works;
+  }
+
+  private boolean worthTrying(Duration sinceStart) {
+    if (!trafficPorts.isEmpty()) {
+      return trafficPorts.stream().anyMatch(port -> addresses.of(port).listening());
+    }
+    boolean invisible = knownPorts.isEmpty() && !foundByPattern;
+    return invisible || presence() == Presence.UP || sinceStart.compareTo(SLOWEST_WORKER_START) > 0;
   }
 
   private String trySignal() throws IOException {

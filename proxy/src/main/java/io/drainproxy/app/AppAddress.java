@@ -1,7 +1,9 @@
 package io.drainproxy.app;
 
 import io.drainproxy.config.PortMapping;
+import io.drainproxy.drain.AppWatch.Presence;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -12,6 +14,7 @@ import java.net.SocketTimeoutException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -93,36 +96,54 @@ public final class AppAddress {
     return lastFound;
   }
 
-  /** Connects and hangs up; blocks. A full accept queue counts as listening. */
   boolean listening() {
-    for (Route route : routes(LOOPBACK_4)) {
-      if (connects(route.target())) {
-        found(route);
-        return true;
-      }
-    }
-    return false;
+    return look() == Presence.UP;
   }
 
-  private boolean connects(SocketAddress address) {
-    if (address instanceof UnixDomainSocketAddress) {
-      try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
-        channel.configureBlocking(false);
-        channel.connect(address);
-        return true;
-      } catch (IOException e) {
-        return String.valueOf(e.getMessage()).contains("temporarily unavailable");
+  /** Connects and hangs up; blocks. Only a refusal where the app last was shows it to be gone. */
+  Presence look() {
+    List<Route> routes = routes(LOOPBACK_4);
+    Presence whereLastFound = Presence.UNKNOWN;
+    for (Route route : routes) {
+      Presence seen =
+          route.target() instanceof InetSocketAddress tcp
+              ? lookAt(tcp)
+              : lookAtSocketFile(route.target());
+      if (seen == Presence.UP) {
+        found(route);
+        return seen;
       }
+      whereLastFound = route.equals(routes.getFirst()) ? seen : whereLastFound;
     }
+    return whereLastFound;
+  }
+
+  private static Presence lookAt(InetSocketAddress address) {
     try (Socket socket = new Socket(Proxy.NO_PROXY)) {
       socket.connect(address, CONNECT_MILLIS);
       boolean toItself = address.equals(socket.getLocalSocketAddress());
       socket.setSoLinger(toItself, 0);
-      return !toItself;
+      return toItself ? Presence.GONE : Presence.UP;
     } catch (SocketTimeoutException e) {
-      return PodAddresses.contains(((InetSocketAddress) address).getAddress());
+      // Inside the pod, that is a full accept queue.
+      return PodAddresses.contains(address.getAddress()) ? Presence.UP : Presence.UNKNOWN;
     } catch (IOException e) {
-      return false;
+      return e instanceof ConnectException ? Presence.GONE : Presence.UNKNOWN;
+    }
+  }
+
+  private static Presence lookAtSocketFile(SocketAddress address) {
+    try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+      channel.configureBlocking(false);
+      channel.connect(address);
+      return Presence.UP;
+    } catch (IOException e) {
+      if (e instanceof ConnectException
+          || Files.notExists(((UnixDomainSocketAddress) address).getPath())) {
+        return Presence.GONE;
+      }
+      boolean queueFull = String.valueOf(e.getMessage()).contains("temporarily unavailable");
+      return queueFull ? Presence.UP : Presence.UNKNOWN;
     }
   }
 

@@ -47,6 +47,14 @@ final class AppProcesses {
     return topmost;
   }
 
+  boolean any() {
+    try {
+      return !find().isEmpty();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   private Set<ProcessHandle> holders() throws IOException {
     Listeners listeners = new Listeners(ports);
     if (listeners.isEmpty()) {

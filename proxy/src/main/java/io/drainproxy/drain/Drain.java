@@ -136,7 +136,7 @@ public final class Drain {
 
   private void settle(Run current, long now) {
     boolean nothingToWaitFor =
-        !takesTraffic || (current.app.presence() == Presence.GONE && !traffic.anyInFlight());
+        !takesTraffic || (current.app.presence() == Presence.GONE && !traffic.anyServed());
     boolean settled =
         current.past(budget.settleMin(), now)
             && current.past(earliestAfterReadyDelay(), now)
@@ -163,7 +163,7 @@ public final class Drain {
   private void drain(Run current, long now) {
     boolean appGone = current.app.presence() == Presence.GONE;
     boolean done =
-        appGone ? !traffic.anyInFlight() : !traffic.anyForwarding() && current.app.awaitWork();
+        appGone ? !traffic.anyServed() : !traffic.anyForwarding() && current.app.awaitWork();
     if (!done && !current.past(budget.deadline(), now)) {
       return;
     }

@@ -16,7 +16,8 @@ public interface Traffic {
   /** Undoes {@link #askToLeave} and {@link #refuse}. */
   void serve();
 
-  boolean anyInFlight();
+  /** Whether anything is in flight, or the app still holds a connection open. */
+  boolean anyServed();
 
   /** Whether any connection could still carry a request to the app or a response from it. */
   boolean anyForwarding();

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** The client of one connection: who it is, and the counting of what it does. */
 final class Caller implements Observer {
   final Port port;
-  final long connectedAt;
 
   private final InetAddress address;
   private final Arrivals arrivals;
@@ -26,7 +25,6 @@ final class Caller implements Observer {
     this.address = address;
     this.arrivals = arrivals;
     touch();
-    this.connectedAt = now;
     this.lastArrival = now;
   }
 

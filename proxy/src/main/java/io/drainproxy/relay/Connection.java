@@ -25,15 +25,7 @@ final class Connection {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final int MOST_READS_PER_TURN = 8;
 
-  /** How long a client may take to show its protocol when the app cannot be reached. */
-  private static final long UNREACHABLE_WAIT = Duration.ofSeconds(1).toNanos();
-
   private static final long STALE_HEAD = Duration.ofSeconds(1).toNanos();
-
-  /** A closing socket is kept until it is silent and has got everything, within a limit. */
-  private static final long LINGER_SILENCE = Duration.ofSeconds(2).toNanos();
-
-  private static final long LINGER_LIMIT = Duration.ofSeconds(30).toNanos();
 
   final Caller caller;
 
@@ -45,15 +37,8 @@ final class Connection {
   private final Flow requests;
   private final Flow responses;
 
-  /** When bytes last came from the client or went to it. */
-  private long lastActive;
-
-  /** Since when a request head has been arriving, and which request's it is. */
-  private long headSince;
-
-  private long headNumber = -1;
+  private final Timers timers;
   private boolean forwarding = true;
-  private long lingeringSince;
 
   Connection(Connections all, Caller caller, Dialer dialer) {
     this.all = all;
@@ -65,7 +50,7 @@ final class Connection {
     this.conversation = new Conversation(all.rules, opaque, caller, app.outbox, client.outbox);
     this.requests = new Flow(this, conversation, all.buffers, client, app);
     this.responses = new Flow(this, conversation, all.buffers, app, client);
-    this.lastActive = caller.now();
+    this.timers = new Timers(caller.now());
   }
 
   /** Starts to relay; {@code greeting} goes to the app first. */
@@ -107,7 +92,7 @@ final class Connection {
     try {
       for (int turn = 0; turn < MOST_READS_PER_TURN && flow.pump() > 0; turn++) {
         if (flow == requests) {
-          lastActive = caller.now();
+          timers.active(caller.now());
         } else {
           dialer.connected();
         }
@@ -123,7 +108,7 @@ final class Connection {
   void flush(Peer peer) {
     try {
       if (peer.flush() > 0 && peer == client) {
-        lastActive = caller.now();
+        timers.active(caller.now());
       }
     } catch (ConnectException e) {
       dial(e);
@@ -141,8 +126,10 @@ final class Connection {
     responses.offerHeld();
     flush(app);
     flush(client);
-    if (client.gone() || app.gone() || hoardsPort()) {
+    if (client.gone(requests.wantsInput()) || app.gone(true) || hoardsPort()) {
       conversation.abort();
+    } else if (client.inputEnded() && app.inputEnded()) {
+      conversation.finish();
     }
     passOnClose();
     if (client.closed() && app.closed()) {
@@ -151,14 +138,12 @@ final class Connection {
     }
     client.want(requests.wantsInput());
     app.want(responses.wantsInput());
-    if (conversation.state() != State.OPEN && client.outbox.isEmpty() && app.outbox.isEmpty()) {
+    boolean open = conversation.state() == State.OPEN;
+    if (!open && written()) {
       stopForwarding();
     }
-    if (conversation.readingHead() && headNumber != caller.requests()) {
-      headNumber = caller.requests();
-      headSince = caller.now();
-    }
-    if (timed()) {
+    timers.head(conversation.readingHead(), caller.requests(), caller.now());
+    if (!open || conversation.readingHead() || dialer.failed()) {
       all.watch(this);
     }
   }
@@ -168,60 +153,47 @@ final class Connection {
     if (state == State.ABORTED) {
       app.reset();
       // A reset drops what has not been delivered, such as the app's last response.
-      if (client.delivered()) {
-        client.reset();
-      }
+      client.resetOnceDelivered();
+      timers.linger(caller.now());
       return;
     }
     if (state == State.FINISHED || client.inputEnded()) {
-      app.endOutput();
+      app.endOutput(false);
     }
     if (state == State.FINISHED || app.inputEnded()) {
-      client.endOutput();
+      client.endOutput(all.draining);
     }
+  }
+
+  private boolean written() {
+    return client.outbox.isEmpty() && app.outbox.isEmpty();
   }
 
   /** Whether to reset an idle app connection, because closing it would tie up its port. */
   private boolean hoardsPort() {
     return client.inputEnded()
+        && !app.inputEnded()
         && conversation.state() == State.OPEN
         && conversation.inFlight() == 0
-        && app.outbox.isEmpty()
-        && client.outbox.isEmpty()
+        && written()
         && dialer.shortOfPorts(caller.now());
-  }
-
-  /** Whether some time limit is running. */
-  boolean timed() {
-    return conversation.state() != State.OPEN || conversation.readingHead() || dialer.failed();
   }
 
   /** Applies the time limits. */
   void tick(long now) {
-    if (conversation.state() == State.OPEN) {
-      if (dialer.failed() && now - caller.connectedAt > UNREACHABLE_WAIT) {
-        conversation.abort();
-      } else if (conversation.readingHead() && now - headSince > all.headTimeout) {
-        conversation.release(Side.CLIENT, Refusal.HEAD_TIMEOUT);
-      } else if (conversation.readingHead() && now - headSince > STALE_HEAD) {
-        requests.yieldMemory(true);
-      }
-    } else if (conversation.state() == State.ABORTED && now - lastActive > LINGER_LIMIT) {
-      client.reset();
-    } else if (!forwarding && lingered(now)) {
-      app.close();
-      if (conversation.state() == State.FINISHED) {
+    if (conversation.state() != State.OPEN) {
+      if (timers.lingeredToLimit(now) || (timers.lingeredInSilence(now) && client.delivered())) {
+        app.close();
         client.close();
-      } else {
-        client.reset();
       }
+    } else if (dialer.failed() && timers.waitedForProtocol(now)) {
+      conversation.abort();
+    } else if (timers.headAge(now) > all.headTimeout) {
+      conversation.release(Side.CLIENT, Refusal.HEAD_TIMEOUT);
+    } else if (timers.headAge(now) > STALE_HEAD) {
+      requests.yieldMemory(true);
     }
     ready(client, false);
-  }
-
-  private boolean lingered(long now) {
-    return now - lingeringSince > LINGER_LIMIT
-        || (now - Math.max(lastActive, lingeringSince) > LINGER_SILENCE && client.delivered());
   }
 
   void urge(Urgency urgency) {
@@ -236,17 +208,18 @@ final class Connection {
    * client that was not told to leave may send again the moment it has its response.
    */
   void closeIfIdle(long now, long patience, long opaquePatience) {
-    if (conversation.state() != State.OPEN || now - lastActive < patience) {
+    boolean opaqueTooLong = kind() == Kind.OPAQUE && timers.silence(now) >= opaquePatience;
+    if (timers.silence(now) < patience || !(opaqueTooLong || conversation.endsOnSilence())) {
       return;
     }
-    if (conversation.inFlight() == 0) {
-      ready(client, true); // A request may be waiting unread.
+    ready(client, true); // A request may be waiting unread.
+    if (!client.delivered()) {
+      timers.active(now);
     }
-    long silence = now - lastActive;
-    if (silence < patience || !client.outbox.isEmpty() || !app.outbox.isEmpty()) {
+    if (timers.silence(now) < patience || !written()) {
       return;
     }
-    if (conversation.kind() == Kind.OPAQUE && silence >= opaquePatience) {
+    if (opaqueTooLong) {
       conversation.finish();
     } else {
       conversation.silent();
@@ -284,7 +257,7 @@ final class Connection {
   private void stopForwarding() {
     if (forwarding) {
       forwarding = false;
-      lingeringSince = caller.now();
+      timers.linger(caller.now());
       all.stoppedForwarding();
     }
   }
@@ -292,6 +265,11 @@ final class Connection {
   /** Whether the client has got all that was sent to it. */
   boolean delivered() {
     return client.delivered();
+  }
+
+  /** Whether the app still holds its end, or the client is still owed something. */
+  boolean served() {
+    return inFlight() > 0 || (conversation.state() == State.OPEN && app.input() != null);
   }
 
   Kind kind() {

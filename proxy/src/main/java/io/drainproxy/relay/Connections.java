@@ -20,6 +20,9 @@ final class Connections {
   final Buffers buffers;
   final long headTimeout;
 
+  /** Whether the pod may be about to go, taking with it all that is not yet delivered. */
+  boolean draining;
+
   private final EventLoop loop;
   private final Runnable noneForwarding;
   private final Set<Connection> open = new HashSet<>();
@@ -28,7 +31,7 @@ final class Connections {
   private boolean ticking;
   private boolean pipeTaken;
 
-  /** Runs {@code noneForwarding} whenever the last connection that could forward stops. */
+  /** Runs {@code noneForwarding} when, during a drain, the last connection stops forwarding. */
   Connections(Settings settings, Buffers buffers, EventLoop loop, Runnable noneForwarding) {
     boolean forwardedFor = settings.clientAddress() == Settings.ClientAddress.FORWARDED_FOR;
     this.rules = new Rules(settings.limits().headBytes(), forwardedFor, settings.ignored());
@@ -44,7 +47,7 @@ final class Connections {
   }
 
   void stoppedForwarding() {
-    if (--forwarding == 0) {
+    if (--forwarding == 0 && draining) {
       noneForwarding.run();
     }
   }

@@ -41,8 +41,10 @@ final class Outbox implements Sink {
 
   @Override
   public void inject(byte[] bytes) {
-    keepRun();
-    backlog(bytes.length).writeBytes(bytes);
+    if (bytes.length > 0) {
+      keepRun();
+      backlog(bytes.length).writeBytes(bytes);
+    }
   }
 
   /** Takes over a pipe's bytes. The outbox must be empty. */

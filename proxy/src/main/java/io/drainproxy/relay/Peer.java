@@ -72,9 +72,9 @@ final class Peer implements Link.Handler {
     return inputEnded;
   }
 
-  /** Whether the peer can neither send nor take anything more. */
-  boolean gone() {
-    return inputEnded && writeFailed;
+  /** Whether the peer takes nothing more, and has nothing more to give that would be read. */
+  boolean gone(boolean beingRead) {
+    return writeFailed && (inputEnded || !beingRead);
   }
 
   boolean closed() {
@@ -107,15 +107,25 @@ final class Peer implements Link.Handler {
    * Once the output is written, sends a FIN. The socket is closed only when its input has ended
    * too, since closing on unread input destroys unsent output.
    */
-  void endOutput() {
+  void endOutput(boolean awaitDelivery) {
     if (link == null || !outbox.isEmpty()) {
       return;
     }
-    if (inputEnded) {
+    if (inputEnded && (!awaitDelivery || delivered())) {
       close();
     } else if (!outputEnded) {
       outputEnded = true;
       link.endOutput();
+    }
+  }
+
+  /** From now on any close is a reset, even the one that comes with the process's exit. */
+  void resetOnceDelivered() {
+    if (link != null) {
+      link.resetOnClose();
+    }
+    if (delivered()) {
+      close();
     }
   }
 
@@ -142,21 +152,17 @@ final class Peer implements Link.Handler {
     }
   }
 
+  void reset() {
+    if (link != null) {
+      link.resetOnClose();
+    }
+    close();
+  }
+
   void close() {
     if (link != null) {
       link.close();
     }
-    forget();
-  }
-
-  void reset() {
-    if (link != null) {
-      link.reset();
-    }
-    forget();
-  }
-
-  private void forget() {
     link = null;
     outbox.clear();
   }

@@ -53,13 +53,8 @@ public final class Relay implements Traffic {
     this.arrivals = arrivals;
     this.mostConnections =
         Math.min(settings.limits().connections(), Descriptors.roomForConnections());
-    Runnable noneForwarding =
-        () -> {
-          if (farewells != null) {
-            loop.execute(emptied);
-          }
-        };
-    this.connections = new Connections(settings, new Buffers(transport), loop, noneForwarding);
+    this.connections =
+        new Connections(settings, new Buffers(transport), loop, () -> loop.execute(emptied));
     for (PortMapping mapping : settings.ports()) {
       ports.add(new Port(mapping, addresses.of(mapping.app()), transport, loop, this::accepted));
     }
@@ -112,6 +107,7 @@ public final class Relay implements Traffic {
   @Override
   public void askToLeave() {
     farewells = new Farewells(settings.budget(), System.nanoTime());
+    connections.draining = true;
     press();
   }
 
@@ -145,6 +141,7 @@ public final class Relay implements Traffic {
   @Override
   public void serve() {
     farewells = null;
+    connections.draining = false;
     connections.list().forEach(connection -> connection.urge(Urgency.NONE));
     ports.forEach(Port::reopen);
   }
@@ -161,8 +158,8 @@ public final class Relay implements Traffic {
   }
 
   @Override
-  public boolean anyInFlight() {
-    return connections.list().stream().anyMatch(connection -> connection.inFlight() > 0);
+  public boolean anyServed() {
+    return connections.list().stream().anyMatch(Connection::served);
   }
 
   @Override

@@ -185,13 +185,12 @@ final class EpollLink implements Link, EpollIoHandle {
   }
 
   @Override
-  public void reset() {
+  public void resetOnClose() {
     try {
       socket.setSoLinger(0);
     } catch (IOException | ChannelException e) {
       LOG.debug("cannot set SO_LINGER", e);
     }
-    close();
   }
 
   /** Closing first takes the socket out of the epoll set without a call of its own. */

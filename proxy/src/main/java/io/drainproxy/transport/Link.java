@@ -51,7 +51,12 @@ public interface Link {
 
   void close();
 
-  void reset();
+  void resetOnClose();
+
+  default void reset() {
+    resetOnClose();
+    close();
+  }
 
   /** Returns the address of this end of a TCP connection. */
   InetSocketAddress localAddress() throws IOException;

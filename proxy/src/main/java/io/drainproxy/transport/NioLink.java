@@ -99,9 +99,8 @@ final class NioLink implements Link {
   }
 
   @Override
-  public void reset() {
+  public void resetOnClose() {
     set(StandardSocketOptions.SO_LINGER, 0);
-    close();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.drainproxy.wire;
 
 import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
 
 /** Follows an HTTP/1 body to its end (RFC 9112, sections 6 and 7). It holds nothing back. */
 final class Body {
@@ -55,8 +56,17 @@ final class Body {
     return next == Next.BYTES_UNTIL_CLOSE;
   }
 
-  boolean betweenChunks() {
-    return next == Next.SIZE_START;
+  /**
+   * Between two chunks' payloads, returns what is missing of the line end that closes the first;
+   * elsewhere null. Jetty sends that line end only with the next chunk.
+   */
+  @Nullable String owedBetweenChunks() {
+    return switch (next) {
+      case CHUNK_CR -> "\r\n";
+      case CHUNK_LF -> "\n";
+      case SIZE_START -> "";
+      default -> null;
+    };
   }
 
   /** Returns how many of the next bytes are payload, with no framing among them. */

@@ -123,9 +123,14 @@ public final class Conversation {
     return true;
   }
 
+  /** Whether the conversation could end without loss, if it stays silent. */
+  public boolean endsOnSilence() {
+    return state == State.OPEN && protocol.endsOnSilence();
+  }
+
   /** Nothing has moved for a while during a drain: ends the conversation if that loses nothing. */
   public void silent() {
-    if (state == State.OPEN) {
+    if (endsOnSilence()) {
       protocol.silent();
     }
   }

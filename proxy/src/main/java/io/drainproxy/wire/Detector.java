@@ -4,8 +4,8 @@ import io.netty.buffer.ByteBuf;
 import java.util.function.Consumer;
 
 /**
- * Picks the protocol from the first bytes. It forwards them as they come, so no peer ever waits for
- * it, and leaves them unconsumed for the protocol that it picks.
+ * Picks the protocol from the first bytes. Until they look like a request it forwards them as they
+ * come, so that no peer waits for it, and leaves them unconsumed for the protocol that it picks.
  */
 final class Detector extends Protocol {
   private static final byte[] PROXY_V1 = Bytes.of("PROXY ");
@@ -18,7 +18,7 @@ final class Detector extends Protocol {
     BLANK_LINES,
     METHOD,
     TARGET,
-    /** The rest of a line that began like a request: a word, a space and a slash. */
+    /** The rest of a line that began like a request: a word, then a word with a slash. */
     PATH,
     OTHER
   }
@@ -93,7 +93,7 @@ final class Detector extends Protocol {
       }
       return StartLine.isMethodByte(b) && scanned - lineStart < LONGEST_METHOD;
     }
-    if (next == Next.TARGET) {
+    if (next == Next.TARGET && (b == '/' || b == ' ')) {
       next = b == '/' ? Next.PATH : Next.OTHER;
     }
     return next == Next.PATH || b < 0 || b >= ' ' || b == '\r' || b == '\t';
@@ -118,8 +118,11 @@ final class Detector extends Protocol {
     return from + length;
   }
 
+  /** Part of a path is not sent ahead: if the request were refused, an app might run that part. */
   private int undecided(ByteBuf bytes, int from, int to) {
-    toApp.forwardAhead(bytes, from, to);
+    if (next != Next.PATH) {
+      toApp.forwardAhead(bytes, from, to);
+    }
     return from;
   }
 
@@ -136,7 +139,7 @@ final class Detector extends Protocol {
 
   @Override
   void clientEnded(ByteBuf rest, int from, int to) {
-    super.clientEnded(rest, from, to);
+    super.clientEnded(rest, from, next == Next.PATH ? from : to);
     holding = false;
   }
 
@@ -153,13 +156,6 @@ final class Detector extends Protocol {
   /** Whether the answer is a 502 or a reset depends on what the client goes on to say. */
   @Override
   void appUnreachable() {}
-
-  @Override
-  void silent() {
-    if (inFlight() == 0) {
-      conversation.finish();
-    }
-  }
 
   @Override
   boolean readingHead() {

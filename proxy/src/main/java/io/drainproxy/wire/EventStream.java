@@ -54,7 +54,11 @@ final class EventStream {
 
   /** Ends the stream if it is at a clean point. */
   boolean tryEnd() {
-    rechunking |= body.betweenChunks();
+    String owed = rechunking ? null : body.owedBetweenChunks();
+    if (owed != null) {
+      rechunking = true;
+      out.inject(Bytes.of(owed));
+    }
     if (!ended && canStop() && betweenEvents()) {
       ended = true;
       if (chunked) {

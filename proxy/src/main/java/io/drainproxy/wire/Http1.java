@@ -64,6 +64,7 @@ final class Http1 extends Protocol {
     int start = exchanges.maySwitch() ? from : Bytes.skipLineEnds(bytes, from, to);
     if (start > from) {
       toApp.forward(bytes, from, start);
+      holding = false;
       return start;
     }
     if (!holding) {
@@ -343,13 +344,6 @@ final class Http1 extends Protocol {
   @Override
   void urged() {
     if (events != null && conversation.urged(Urgency.END_STREAM) && events.tryEnd()) {
-      conversation.finish();
-    }
-  }
-
-  @Override
-  void silent() {
-    if (inFlight() == 0) {
       conversation.finish();
     }
   }

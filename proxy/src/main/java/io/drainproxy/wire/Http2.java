@@ -188,9 +188,6 @@ final class Http2 extends Protocol {
   /** Silence stands in for an ack, and for the end of an upload that was already answered. */
   @Override
   void silent() {
-    if (streams.inFlight() > 0) {
-      return;
-    }
     if (!settingsSeen || !prefaceSeen || !app.atBoundary()) {
       conversation.finish();
     } else if (farewell == Farewell.UNSAID) {

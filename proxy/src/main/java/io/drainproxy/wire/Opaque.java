@@ -11,6 +11,9 @@ final class Opaque extends Protocol {
   private boolean arrived;
   private boolean appEnded;
 
+  /** The app has closed and the client is silent: a pool may not notice that for hours. */
+  private boolean abandoned;
+
   /** Takes whether the connection has already counted as an arrival. */
   Opaque(Conversation conversation, boolean arrived) {
     super(conversation);
@@ -24,6 +27,7 @@ final class Opaque extends Protocol {
       arrived = true;
       observer.arrived();
     }
+    abandoned = false;
     toApp.forward(bytes, from, to);
     return to;
   }
@@ -36,21 +40,19 @@ final class Opaque extends Protocol {
 
   @Override
   long unseen(Side from) {
-    return arrived || from == Side.APP ? Long.MAX_VALUE : 0;
+    return (arrived && !abandoned) || from == Side.APP ? Long.MAX_VALUE : 0;
   }
 
   @Override
   void appEnded(ByteBuf rest, int from, int to) {
     toClient.forward(rest, from, to);
     appEnded = true;
+    abandoned = true;
   }
 
-  /** A pooled client may not notice for hours that the app has closed. */
   @Override
-  void silent() {
-    if (appEnded) {
-      conversation.finish();
-    }
+  boolean endsOnSilence() {
+    return appEnded;
   }
 
   @Override
@@ -60,11 +62,13 @@ final class Opaque extends Protocol {
 
   @Override
   int inFlight() {
-    return 1;
+    return abandoned ? 0 : 1;
   }
 
   @Override
   void describe(Consumer<Pending> list) {
-    list.accept(new Pending(Kind.OPAQUE, since));
+    if (!abandoned) {
+      list.accept(new Pending(Kind.OPAQUE, since));
+    }
   }
 }

@@ -40,7 +40,13 @@ abstract sealed class Protocol permits Detector, Http1, Http2, WebSocket, Opaque
   /** The conversation's urgency has risen. */
   void urged() {}
 
-  void silent() {}
+  boolean endsOnSilence() {
+    return inFlight() == 0;
+  }
+
+  void silent() {
+    conversation.finish();
+  }
 
   void appUnreachable() {
     conversation.abort();

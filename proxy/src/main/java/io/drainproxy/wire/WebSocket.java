@@ -66,12 +66,14 @@ final class WebSocket extends Protocol {
         && (client.betweenMessages() || conversation.urged(Urgency.LAST_CALL));
   }
 
+  @Override
+  boolean endsOnSilence() {
+    return closeSent && (client.closing() || client.betweenMessages());
+  }
+
   /** A client that is not reading never replies, so the app is told in its place. */
   @Override
   void silent() {
-    if (!closeSent || !(client.closing() || client.betweenMessages())) {
-      return;
-    }
     if (!client.closing()) {
       toApp.inject(MASKED_GOING_AWAY);
     }

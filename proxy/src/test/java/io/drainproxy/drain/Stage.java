@@ -129,7 +129,7 @@ final class Stage implements Traffic, AppWatch, Drain.Listener {
   }
 
   @Override
-  public boolean anyInFlight() {
+  public boolean anyServed() {
     return inFlight > 0;
   }
 

@@ -78,6 +78,22 @@ class DetectorTest {
     assertThat(tap.toApp()).doesNotContain("127.0.0.1\r\n");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"GET /delete/12", "GET http://x/delete/12"})
+  void theAppSeesNoPartOfARefusedRequestsPath(String start) {
+    Tap refused = new Tap().dribble(Side.CLIENT, start + "34 HTTP/1.1\r\nBad : x\r\n\r\n", 1);
+    assertThat(refused.toApp()).doesNotContain("/");
+    assertThat(new Tap().dribble(Side.CLIENT, start, 1).end(Side.CLIENT).toApp())
+        .doesNotContain("/");
+  }
+
+  @Test
+  void anUnusedConnectionThatTheAppClosesIsInFlightOnlyIfTheClientGoesOn() {
+    Tap tap = new Tap().end(Side.APP);
+    assertThat(tap.inFlight()).isZero();
+    assertThat(tap.client("data").inFlight()).isOne();
+  }
+
   @Test
   void anUnfinishedLineTimesOutOnlyIfItBeganLikeARequest() {
     Tap request = new Tap().client("GET /slow");

@@ -60,6 +60,12 @@ class EventStreamTest {
   }
 
   @Example
+  void aSilentStreamEndsEvenIfItsLastChunkLacksItsLineEnd() {
+    Tap tap = new Tap().client(GET).app(CHUNKED + "9\r\ndata: a\n\n").urge(Urgency.END_STREAM);
+    assertThat(bodyOf(tap.toClient(), true)).isEqualTo("data: a\n\n");
+  }
+
+  @Example
   void aCompressedStreamIsNeverGivenAnEnd() {
     String response =
         START + "Content-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n\n\n\r\n";

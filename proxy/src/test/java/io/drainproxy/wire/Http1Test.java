@@ -103,6 +103,12 @@ class Http1Test {
   }
 
   @Test
+  void anEmptyLineAfterADeclinedUpgradeIsNoRequest() {
+    Tap tap = new Tap().client("GET / HTTP/1.1\r\nUpgrade: h2c\r\n\r\n\r\n").app(OK);
+    assertThat(tap.inFlight()).isZero();
+  }
+
+  @Test
   void closeReplacesKeepAliveAndKeepsOtherOptions() {
     Tap tap = new Tap().client(GET).urge(Urgency.LEAVE);
     tap.app(

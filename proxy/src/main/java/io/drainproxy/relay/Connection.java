@@ -262,9 +262,9 @@ final class Connection {
     }
   }
 
-  /** Whether the client has got all that was sent to it. */
+  /** Whether the client has got all that was sent, and will send nothing that draws a reset. */
   boolean delivered() {
-    return client.delivered();
+    return client.delivered() && (client.input() == null || timers.longSilent(System.nanoTime()));
   }
 
   /** Whether the app still holds its end, or the client is still owed something. */

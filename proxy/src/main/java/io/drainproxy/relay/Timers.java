@@ -64,6 +64,10 @@ final class Timers {
   }
 
   boolean lingeredInSilence(long now) {
-    return lingering && Math.min(silence(now), now - lingeringSince) > LINGER_SILENCE;
+    return lingering && now - lingeringSince > LINGER_SILENCE && longSilent(now);
+  }
+
+  boolean longSilent(long now) {
+    return silence(now) > LINGER_SILENCE;
   }
 }

@@ -9,6 +9,7 @@ import io.drainproxy.tools.manifest.UninjectCommand;
 import io.drainproxy.tools.remote.DrainCommand;
 import io.drainproxy.tools.remote.StatusCommand;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.spi.ToolProvider;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -17,14 +18,6 @@ import picocli.CommandLine.ScopeType;
 /** Every command but the sidecar itself. A {@link UserError} becomes one line and exit code 2. */
 @Command(
     name = "drain-proxy",
-    subcommands = {
-      InjectCommand.class,
-      UninjectCommand.class,
-      CheckCommand.class,
-      DrillCommand.class,
-      DrainCommand.class,
-      StatusCommand.class
-    },
     customSynopsis = {"drain-proxy [--config FILE]", "   or: drain-proxy COMMAND [OPTIONS]"},
     description = {
       "Lets a pod finish its requests before its app is stopped.",
@@ -52,6 +45,7 @@ public final class Cli implements ToolProvider {
   @Override
   public int run(PrintWriter out, PrintWriter err, String... args) {
     CommandLine line = new CommandLine(this);
+    commandsFor(args).forEach(line::addSubcommand);
     line.getCommandSpec().version("drain-proxy " + Version.current());
     return line.setOut(out)
         .setErr(err)
@@ -65,5 +59,19 @@ public final class Cli implements ToolProvider {
               return UserError.EXIT_CODE;
             })
         .execute(args);
+  }
+
+  /** Reading a command's options takes time, and a pod's exit waits for its exec hook. */
+  private static List<Class<?>> commandsFor(String[] args) {
+    if (args.length > 0 && args[0].equals("drain")) {
+      return List.of(DrainCommand.class);
+    }
+    return List.of(
+        InjectCommand.class,
+        UninjectCommand.class,
+        CheckCommand.class,
+        DrillCommand.class,
+        DrainCommand.class,
+        StatusCommand.class);
   }
 }

@@ -35,6 +35,10 @@ class AdoptionIT {
 
   private static final int CONNECTIONS_HELD = 16;
 
+  /** How a client sees its server die, as opposed to a refusal, a timeout or a 502. */
+  private static final String BROKEN_CONNECTION =
+      ".*(RemoteDisconnected|ConnectionResetError|BrokenPipeError|IncompleteRead).*";
+
   @AutoClose private final Namespace namespace = new Namespace();
   @TempDir private Path folder;
 
@@ -117,7 +121,7 @@ class AdoptionIT {
       assertThat(count.sent()).isGreaterThan(100);
       assertThat(count.lost())
           .hasSizeLessThanOrEqualTo(CONNECTIONS_HELD * replicas)
-          .allMatch(reason -> reason.matches(".*(RemoteDisconnected|ConnectionResetError).*"));
+          .allMatch(reason -> reason.matches(BROKEN_CONNECTION));
     }
     try (ClusterLoad load = new ClusterLoad(namespace, ClusterLoad.Kind.HTTP)) {
       List<Pod> old = namespace.rollOut();

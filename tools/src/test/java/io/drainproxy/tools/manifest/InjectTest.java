@@ -170,6 +170,9 @@ class InjectTest {
 
     assertThat(workload(out).spec().get("shareProcessNamespace").isTrue()).isTrue();
     assertThat(proxy(out).get("securityContext", "runAsGroup").text()).isEqualTo("102");
+    assertThat(injectSoundly(withPod(known, "hostPID: true"), "--set", "stop.signal=QUIT").out())
+        .as("the API server refuses both together")
+        .doesNotContain("shareProcessNamespace");
     assertThat(inject(WEB, "--set", "stop.signal=QUIT").refusal()).contains("runAsUser");
   }
 

@@ -66,7 +66,9 @@ final class ProxyContainer {
     Node pod = workload.spec().get("securityContext");
     Node own = proxy.mappingAt("securityContext");
     if (settings.stop() instanceof StopMethod.BySignal) {
-      changes.set("spec/shareProcessNamespace", workload.spec(), Node.of(true));
+      if (!workload.spec().get("hostPID").isTrue()) {
+        changes.set("spec/shareProcessNamespace", workload.spec(), Node.of(true));
+      }
       runAsApp(own, workload, settings);
     } else if (!pod.get("runAsNonRoot").isTrue()) {
       own.put("runAsNonRoot", Node.of(true));

@@ -7,7 +7,9 @@ let finishing = false;
 
 function openSession() {
   if (!session || session.closed || session.destroyed) {
-    session = http2.connect(`http://127.0.0.1:${process.argv[2]}`).on("error", console.error);
+    const opened = http2.connect(`http://127.0.0.1:${process.argv[2]}`);
+    opened.on("error", console.error).on("goaway", (_, last) => (opened.lastAllowed = last));
+    session = opened;
   }
   return session;
 }
@@ -16,12 +18,17 @@ function call(id) {
   return new Promise((resolve) => {
     let status;
     let body = "";
-    const stream = openSession().request({ ":path": `/call?${id}` });
+    const used = openSession();
+    const stream = used.request({ ":path": `/call?${id}` });
+    const streamId = stream.id;
     stream.on("response", (headers) => (status = headers[":status"]));
     stream.on("data", (data) => (body += data));
-    stream.on("error", console.error);
+    stream.on("error", () => {});
     stream.on("close", () => {
-      if (status === 200 && body.trim() === "ok") console.log(`ok ${id}`);
+      // Node itself refuses a request that it has queued but not yet sent when any GOAWAY comes.
+      const refused = stream.rstCode === http2.constants.NGHTTP2_REFUSED_STREAM;
+      if (refused && streamId <= used.lastAllowed) console.log(`unsent ${id}`);
+      else if (status === 200 && body.trim() === "ok") console.log(`ok ${id}`);
       else console.error(`call ${id} got status ${status} and reset code ${stream.rstCode}`);
       setTimeout(resolve, 5);
     });

@@ -60,9 +60,9 @@ class TrustIT extends WithApp {
   void inAPodTheGatewayAndTheNodeAreTrustedAndOtherPodsAreNot() {
     SidecarSetup setup = Sidecar.inFrontOf(8080).set("admin.node-ip", Pod.NODE);
     try (Pod pod = new Pod();
-        Child _ = pod.startApp(Wire.LOOPBACK, 8080);
-        Sidecar inPod = pod.start(setup)) {
-      int admin = inPod.adminPort();
+        Child _ = pod.startApp(Wire.LOOPBACK, 8080)) {
+      sidecar = pod.start(setup);
+      int admin = sidecar.adminPort();
       assertThat(pod.getFrom(Pod.OTHER_POD, admin, "/status")).endsWith(" 403");
       assertThat(pod.getFrom(Pod.OTHER_POD_V6, admin, "/status")).endsWith(" 403");
       assertThat(pod.getFrom(Pod.NODE, admin, "/status")).contains("serving").endsWith(" 200");

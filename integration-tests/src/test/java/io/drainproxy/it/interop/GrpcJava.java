@@ -9,14 +9,17 @@ import io.drainproxy.it.support.Wait;
 import io.drainproxy.it.support.Wire;
 import io.grpc.Attributes;
 import io.grpc.CallOptions;
+import io.grpc.ClientStreamTracer;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerTransportFilter;
 import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.ServerCalls;
@@ -28,6 +31,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -103,9 +107,36 @@ public final class GrpcJava implements AutoCloseable {
         .build();
   }
 
+  /**
+   * Sends a call exactly once. With retries off, grpc-java itself fails a call that it has given to
+   * a connection but not yet written when any GOAWAY comes; that one is still to be sent.
+   */
   public static String call(ManagedChannel channel, String id) {
-    CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(Wait.PATIENCE);
-    return ClientCalls.blockingUnaryCall(channel, CALL, options, id);
+    AtomicBoolean written = new AtomicBoolean();
+    ClientStreamTracer.Factory tracers =
+        new ClientStreamTracer.Factory() {
+          @Override
+          public ClientStreamTracer newClientStreamTracer(
+              ClientStreamTracer.StreamInfo info, Metadata headers) {
+            return new ClientStreamTracer() {
+              @Override
+              public void outboundHeaders() {
+                written.set(true);
+              }
+            };
+          }
+        };
+    CallOptions options =
+        CallOptions.DEFAULT.withDeadlineAfter(Wait.PATIENCE).withStreamTracerFactory(tracers);
+    try {
+      return ClientCalls.blockingUnaryCall(channel, CALL, options, id);
+    } catch (StatusRuntimeException e) {
+      if (written.get() || !e.getMessage().contains("GOAWAY shut down transport")) {
+        throw e;
+      }
+      System.out.println("grpc-java gave up " + id + " before sending it");
+      return call(channel, id);
+    }
   }
 
   public int port() {

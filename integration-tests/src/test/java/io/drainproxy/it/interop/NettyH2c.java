@@ -39,27 +39,32 @@ final class NettyH2c extends SimpleChannelInboundHandler<Object> {
     Queue<String> ran = new ConcurrentLinkedQueue<>();
     EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     int port = Ports.free();
-    new ServerBootstrap()
-        .group(loop)
-        .channel(NioServerSocketChannel.class)
-        .childHandler(
-            new ChannelInitializer<>() {
-              @Override
-              protected void initChannel(Channel channel) {
-                HttpServerCodec http1 = new HttpServerCodec();
-                HttpServerUpgradeHandler.UpgradeCodecFactory http2 =
-                    _ ->
-                        new Http2ServerUpgradeCodec(
-                            Http2FrameCodecBuilder.forServer().build(), new NettyH2c(ran));
-                channel.pipeline().addLast(http1, new HttpServerUpgradeHandler(http1, http2));
-              }
-            })
-        .bind(Wire.LOOPBACK, port)
-        .syncUninterruptibly();
+    Channel listener =
+        new ServerBootstrap()
+            .group(loop)
+            .channel(NioServerSocketChannel.class)
+            .childHandler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    HttpServerCodec http1 = new HttpServerCodec();
+                    HttpServerUpgradeHandler.UpgradeCodecFactory http2 =
+                        _ ->
+                            new Http2ServerUpgradeCodec(
+                                Http2FrameCodecBuilder.forServer().build(), new NettyH2c(ran));
+                    channel.pipeline().addLast(http1, new HttpServerUpgradeHandler(http1, http2));
+                  }
+                })
+            .bind(Wire.LOOPBACK, port)
+            .syncUninterruptibly()
+            .channel();
     return new Backend(
         port,
         () -> List.copyOf(ran),
-        () -> loop.shutdownGracefully(0, 0, TimeUnit.SECONDS).syncUninterruptibly());
+        () -> {
+          listener.close().awaitUninterruptibly();
+          loop.shutdownGracefully(0, 0, TimeUnit.SECONDS).syncUninterruptibly();
+        });
   }
 
   @Override

@@ -118,6 +118,23 @@ final class Head {
     return Progress.PARTIAL;
   }
 
+  /** Returns why the scanned head cannot be forwarded as a request, or null. */
+  @Nullable String faultAsRequest(ByteBuf bytes, int from) {
+    if (fault != null) {
+      return fault;
+    }
+    if (!StartLine.isRequest(bytes, from, from + startLineEnd)) {
+      return "an invalid request line";
+    }
+    if (transferEncoded && !chunked) {
+      return "a Transfer-Encoding that does not end in chunked"; // RFC 9112, 6.3
+    }
+    if (transferEncoded && StartLine.isHttp10Request(bytes, from + startLineEnd)) {
+      return "Transfer-Encoding in HTTP/1.0"; // RFC 9112, 6.1
+    }
+    return null;
+  }
+
   private Progress whole(int headLength) {
     fieldsEnd = lineStart;
     length = headLength;

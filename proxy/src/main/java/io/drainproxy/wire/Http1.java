@@ -12,7 +12,7 @@ final class Http1 extends Protocol {
   private final Head request;
   private final Head response;
   private final Body upload = new Body();
-  private final Body download = new Body();
+  private final Download download = new Download(toClient);
   private final Exchanges exchanges = new Exchanges();
 
   /** Whether bytes of a request that has not been forwarded are held, and since when. */
@@ -25,11 +25,6 @@ final class Http1 extends Protocol {
 
   /** The proxy's own answer, sent after the responses now due. */
   private byte @Nullable [] refusal;
-
-  /** Whether the response being read is an endless stream, and its scanner unless compressed. */
-  private boolean endless;
-
-  private @Nullable EventStream events;
 
   /** Starts on a connection whose first request began at {@code since}. */
   Http1(Conversation conversation, long since) {
@@ -83,26 +78,12 @@ final class Http1 extends Protocol {
     if (progress == Head.Progress.PARTIAL) {
       return from;
     }
-    String fault = request.fault != null ? request.fault : requestFault(bytes, from);
+    String fault = request.faultAsRequest(bytes, from);
     if (fault != null) {
       refuse(Refusal.BAD_REQUEST, "the request has " + fault);
       return to;
     }
     return forwardRequest(bytes, from);
-  }
-
-  private @Nullable String requestFault(ByteBuf bytes, int from) {
-    int lineEnd = from + request.startLineEnd;
-    if (!StartLine.isRequest(bytes, from, lineEnd)) {
-      return "an invalid request line";
-    }
-    if (request.transferEncoded && !request.chunked) {
-      return "a Transfer-Encoding that does not end in chunked"; // RFC 9112, 6.3
-    }
-    if (request.transferEncoded && StartLine.isHttp10Request(bytes, lineEnd)) {
-      return "Transfer-Encoding in HTTP/1.0"; // RFC 9112, 6.1
-    }
-    return null;
   }
 
   private int forwardRequest(ByteBuf bytes, int from) {
@@ -139,7 +120,7 @@ final class Http1 extends Protocol {
       finishIfDone();
       return end;
     }
-    boolean answerBegun = exchanges.size() == 0 || (exchanges.size() == 1 && download.open());
+    boolean answerBegun = exchanges.size() == 0 || (exchanges.size() == 1 && download.body.open());
     if (answerBegun) {
       observer.refused(Refusal.BAD_REQUEST);
       conversation.abort();
@@ -154,7 +135,7 @@ final class Http1 extends Protocol {
   int fromApp(ByteBuf bytes, int from, int to) {
     int at = from;
     while (at < to && conversation.open() && conversation.speaks(this)) {
-      int next = download.open() ? responseBody(bytes, at, to) : responseHead(bytes, at, to);
+      int next = download.body.open() ? responseBody(bytes, at, to) : responseHead(bytes, at, to);
       if (next == at) {
         break;
       }
@@ -204,7 +185,7 @@ final class Http1 extends Protocol {
       toClient.forward(bytes, from, end);
     }
     if (!bodiless) {
-      expectBody(exchange.method == Exchange.Method.GET && status == 200);
+      download.begin(response, exchange.method == Exchange.Method.GET && status == 200);
     }
     response.reset();
     return responseBody(bytes, end, end);
@@ -220,35 +201,13 @@ final class Http1 extends Protocol {
     return closing && !response.close;
   }
 
-  private void expectBody(boolean repeatable) {
-    if (response.contentLength != Head.NO_LENGTH) {
-      download.expectLength(response.contentLength);
-      return;
-    }
-    if (response.chunked) {
-      download.expectChunks();
-    } else {
-      download.expectUntilClose();
-    }
-    endless = response.eventStream && repeatable;
-    if (endless && !response.compressed) {
-      events = new EventStream(download, response.chunked, toClient);
-    }
-  }
-
   private int responseBody(ByteBuf bytes, int from, int to) {
-    int end;
-    if (events == null) {
-      end = download.scan(bytes, from, to);
-      toClient.forward(bytes, from, end);
-    } else {
-      end = events.forward(bytes, from, to, conversation.urged(Urgency.END_STREAM));
-    }
-    if (events != null && events.ended()) {
+    int end = download.forward(bytes, from, to, conversation.urged(Urgency.END_STREAM));
+    if (download.endedByProxy()) {
       conversation.finish();
-    } else if (download.broken()) {
+    } else if (download.body.broken()) {
       conversation.becomeOpaque();
-    } else if (!download.open()) {
+    } else if (!download.body.open()) {
       responseEnded();
     }
     return end;
@@ -260,8 +219,7 @@ final class Http1 extends Protocol {
       observer.answered(kind(), exchange.since);
       exchanges.removeFirst();
     }
-    endless = false;
-    events = null;
+    download.reset();
     finishIfDone();
   }
 
@@ -335,7 +293,7 @@ final class Http1 extends Protocol {
   @Override
   void appEnded(ByteBuf rest, int from, int to) {
     Exchange exchange = exchanges.first();
-    if (exchange != null && download.endsAtClose()) {
+    if (exchange != null && download.body.endsAtClose()) {
       observer.answered(kind(), exchange.since);
     }
     super.appEnded(rest, from, to);
@@ -343,7 +301,7 @@ final class Http1 extends Protocol {
 
   @Override
   void urged() {
-    if (events != null && conversation.urged(Urgency.END_STREAM) && events.tryEnd()) {
+    if (conversation.urged(Urgency.END_STREAM) && download.tryEnd()) {
       conversation.finish();
     }
   }
@@ -363,10 +321,7 @@ final class Http1 extends Protocol {
 
   @Override
   long unseen(Side from) {
-    if (from == Side.CLIENT) {
-      return upload.payloadAhead();
-    }
-    return events == null ? download.payloadAhead() : 0;
+    return from == Side.CLIENT ? upload.payloadAhead() : download.unseen();
   }
 
   @Override
@@ -376,15 +331,15 @@ final class Http1 extends Protocol {
       finishIfDone();
       return;
     }
-    download.skipPayload(count);
-    if (!download.open()) {
+    download.body.skipPayload(count);
+    if (!download.body.open()) {
       responseEnded();
     }
   }
 
   @Override
   Kind kind() {
-    return endless ? Kind.EVENT_STREAM : Kind.REQUEST;
+    return download.kind();
   }
 
   @Override

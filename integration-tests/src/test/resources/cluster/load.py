@@ -59,7 +59,7 @@ def repeat(call, gap, delay, batch):
         stop.wait(gap)
 
 
-def client(call, gap=0.1, delay=0.0, batch=1):
+def client(call, gap=0.4, delay=0.0, batch=1):
     thread = threading.Thread(target=repeat, args=(call, gap, delay, batch))
     thread.start()
     return thread

@@ -23,6 +23,9 @@ spec:
     - name: client
       image: "@image@"
       command: [sleep, "3600"]
+      resources:
+        requests:
+          cpu: 10m
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532

@@ -37,6 +37,7 @@ public final class ClusterLoad implements AutoCloseable {
   /** Lets each client finish its call. */
   public Count stop() {
     clients.closeInput();
+    clients.awaitExit(Namespace.PATIENCE);
     Json count = Json.parse(clients.awaitSuccess().lines().toList().getLast());
     return new Count((int) count.number("sent"), count.texts("lost"));
   }

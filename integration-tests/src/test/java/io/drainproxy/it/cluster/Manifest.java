@@ -43,7 +43,10 @@ public final class Manifest {
 
   /** Makes the container named app run a command in the apps image. */
   public Manifest app(List<String> command) {
-    return set(APP, "image", Images.APPS).set(APP, "command", command);
+    // With a small request, the pods of all the tests that run at once fit on a node of two cores.
+    return set(APP, "image", Images.APPS)
+        .set(APP, "command", command)
+        .edit(APP, "resources: {requests: {cpu: 5m}}");
   }
 
   public Manifest set(String container, String field, Object value) {

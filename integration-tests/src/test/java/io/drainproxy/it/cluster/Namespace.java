@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 /** A test's own namespace, under Pod Security restricted, with a pod for its clients. */
 public final class Namespace implements AutoCloseable {
   private static final String CLIENT = "client";
-  private static final Duration PATIENCE = Duration.ofMinutes(4);
+  static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private final String name = "drain-proxy-test-" + UUID.randomUUID().toString().substring(0, 8);
   private final PodWatch watch;

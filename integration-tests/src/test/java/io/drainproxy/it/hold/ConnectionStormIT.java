@@ -23,9 +23,9 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Execution(ExecutionMode.SAME_THREAD)
 class ConnectionStormIT {
-  private static final int PER_SECOND = Size.of(400, 5000);
-  private static final int TOTAL = PER_SECOND * Size.of(6, 60);
-  private static final int PORTS = Size.of(1500, 28_232);
+  private static final int PER_SECOND = Size.of(1000, 5000);
+  private static final int TOTAL = PER_SECOND * Size.of(4, 60);
+  private static final int PORTS = Size.of(3000, 28_232);
 
   @ParameterizedTest(name = "Connection: {0}")
   @ValueSource(strings = {"keep-alive", "close"})
@@ -42,7 +42,7 @@ class ConnectionStormIT {
             Project.resource("apps/nginx.conf"));
     try (Pod pod = new Pod();
         Child _ = Child.start(pod.inside().enter(), nginx).awaitOutput("nginx/");
-        Sidecar sidecar = pod.start(Footprint.limit(Sidecar.inFrontOf(8080).withShippedFlags()));
+        Sidecar sidecar = pod.start(Sidecar.inFrontOf(8080).withShippedFlags());
         Load probes = new Load()) {
       pod.inside().sysctl("ipv4/ip_local_port_range", "32768 " + (32_767 + PORTS));
       // The one client address stands in for many, so it alone may reuse its ports.

@@ -6,7 +6,6 @@ import io.drainproxy.it.support.Child;
 import io.drainproxy.it.support.Needs;
 import io.drainproxy.it.support.Project;
 import io.drainproxy.it.support.Sidecar;
-import io.drainproxy.it.support.SidecarSetup;
 import io.drainproxy.it.support.Unchecked;
 import io.drainproxy.it.support.Wait;
 import java.nio.file.Files;
@@ -16,7 +15,9 @@ import java.util.regex.Pattern;
 
 /** What a sidecar's process holds, compared with what it held at first. */
 final class Footprint {
+  /** The examples' memory limit. */
   private static final double LIMIT_MIB = 256;
+
   private static final double HEAP_SLACK_MIB = 4;
 
   private final Child process;
@@ -26,16 +27,11 @@ final class Footprint {
   private double mostQueued;
 
   Footprint(Sidecar sidecar) {
+    Needs.linux();
     process = sidecar.process();
     firstHeap = liveHeapMib();
     firstDescriptors = descriptors();
     firstResident = residentMib();
-  }
-
-  /** Makes the JVM size itself as it does under the examples' memory limit. */
-  static SidecarSetup limit(SidecarSetup setup) {
-    Needs.linux();
-    return setup.javaOption("-XX:MaxRAM=" + (int) LIMIT_MIB + "m");
   }
 
   double residentMib() {
@@ -69,7 +65,7 @@ final class Footprint {
     Wait.untilAsserted(() -> assertThat(descriptors()).isLessThanOrEqualTo(firstDescriptors + 2));
     double heap = liveHeapMib();
     System.out.printf(
-        "%s: resident %.0f, peak %.0f, then %.0f MiB; live heap %.1f, then %.1f MiB; descriptors %d, then %d; socket queues %.0f MiB%n",
+        "%s: resident %.0f, peak %.0f, then %.0f MiB; live heap %.1f, then %.1f MiB; descriptors %d, then %d%s%n",
         scenario,
         firstResident,
         statusMib("VmHWM"),
@@ -78,7 +74,7 @@ final class Footprint {
         heap,
         firstDescriptors,
         descriptors(),
-        mostQueued);
+        mostQueued > 0 ? "; socket queues %.0f MiB".formatted(mostQueued) : "");
     assertThat(statusMib("VmHWM")).as("peak resident MiB").isLessThan(LIMIT_MIB);
     assertThat(heap).as("live heap MiB").isLessThan(firstHeap + HEAP_SLACK_MIB);
   }

@@ -29,8 +29,7 @@ class ManyDrainsIT {
   @Test
   void noCallIsLostOrRunTwice() {
     Random random = new Random(1);
-    SidecarSetup setup =
-        Footprint.limit(Sidecar.inFrontOf(httpPort)).alsoForward(grpcListen, grpcPort);
+    SidecarSetup setup = Sidecar.inFrontOf(httpPort).alsoForward(grpcListen, grpcPort);
     setup.set("settle.min", SETTLE_MILLIS + "ms").set("settle.max", SETTLE_MILLIS + "ms");
     try (Apps other = new Apps(Ports.free(), Ports.free(), ran::add);
         Sidecar sidecar = setup.start();

@@ -20,7 +20,8 @@ class SoakIT {
     int grpcListen = Ports.free();
     try (Apps apps = new Apps(Ports.free(), Ports.free(), _ -> {});
         Sidecar sidecar =
-            Footprint.limit(Sidecar.inFrontOf(apps.http.port()).withShippedFlags())
+            Sidecar.inFrontOf(apps.http.port())
+                .withShippedFlags()
                 .alsoForward(grpcListen, apps.grpc.port())
                 .start();
         Load load = new Load()) {

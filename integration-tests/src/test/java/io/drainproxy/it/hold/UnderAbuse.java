@@ -50,7 +50,7 @@ abstract class UnderAbuse extends WithApp {
     start(
         setup ->
             settings.apply(
-                Footprint.limit(setup)
+                setup
                     .alsoForward(abusedPort, abusedAppPort)
                     .set("grace-period", "600s")
                     .set("settle.min", "300s")));

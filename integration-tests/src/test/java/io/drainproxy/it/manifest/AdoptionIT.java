@@ -33,7 +33,8 @@ class AdoptionIT {
   /** Covers the routing's lag behind a plain pod, so that any refusal is the adoption's fault. */
   private static final int SLEEP = 5;
 
-  private static final int CONNECTIONS_HELD = 16;
+  /** A plain pod can die with one connection from each client of the load. */
+  private static final int CONNECTIONS_HELD = 20;
 
   /** How a client sees its server die, as opposed to a refusal, a timeout or a 502. */
   private static final String BROKEN_CONNECTION =

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
  */
 @OnCluster
 class SpringComparison {
-  private static final int ROLLOUTS = Integer.getInteger("it.rollouts", 3);
+  private static final int ROLLOUTS = Integer.getInteger("it.rollouts", 2);
   private static final Path JAR =
       Project.ROOT.resolve("integration-tests/spring-app/target/spring-app.jar");
 

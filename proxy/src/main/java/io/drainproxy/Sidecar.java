@@ -36,6 +36,7 @@ import org.slf4j.LoggerFactory;
 final class Sidecar implements Drain.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(Sidecar.class);
   private static final long TICK_MILLIS = 50;
+  private static final long HEAP_SECONDS = 3;
 
   private final Settings settings;
   private final Transport transport = Transport.best();
@@ -84,6 +85,8 @@ final class Sidecar implements Drain.Listener {
         Durations.format(settings.budget().deadline()),
         Durations.format(settings.budget().gracePeriod()));
     app.verifyWhenUp();
+    relayLoop.scheduleWithFixedDelay(
+        new HeapKeeper(relay::connections), HEAP_SECONDS, HEAP_SECONDS, TimeUnit.SECONDS);
   }
 
   /** The JVM runs this on SIGTERM or SIGINT, and every other thread goes on until it halts. */

@@ -60,12 +60,11 @@ final class Connection {
     if (greeting != null) {
       app.outbox.inject(greeting);
     }
-    dial(null);
     ready(client, true);
   }
 
   private void dial(@Nullable IOException lastFailure) {
-    Link link = dialer.next(lastFailure);
+    Link link = dialer.next(lastFailure, !app.outbox.isEmpty());
     if (link == null) {
       app.close();
       conversation.appUnreachable();
@@ -78,13 +77,25 @@ final class Connection {
     try {
       caller.touch();
       flush(peer);
-      if (readable) {
+      if (readable && peer == app && app.ending()) {
+        pumpToEnd();
+      } else if (readable) {
         pump(peer == client ? requests : responses);
       }
       settle();
     } catch (RuntimeException e) {
       LOG.error("resetting a connection after an internal error", e);
       reset();
+    }
+  }
+
+  /** Reads a last response together with the close behind it, and sends both in one packet. */
+  private void pumpToEnd() {
+    client.holdForEnd(true);
+    pump(responses);
+    pump(responses);
+    if (!app.inputEnded()) {
+      client.holdForEnd(false);
     }
   }
 
@@ -105,7 +116,11 @@ final class Connection {
     }
   }
 
+  /** The first flush to the app dials it, and comes just after the first read from the client. */
   void flush(Peer peer) {
+    if (peer == app && !dialer.started()) {
+      dial(null);
+    }
     try {
       if (peer.flush() > 0 && peer == client) {
         timers.active(caller.now());

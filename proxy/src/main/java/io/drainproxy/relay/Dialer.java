@@ -16,6 +16,7 @@ final class Dialer {
   private final InetAddress reached;
   private @Nullable Route route;
   private @Nullable Iterator<Route> others;
+  private boolean started;
   private boolean failed;
   private boolean closeCounted;
 
@@ -25,11 +26,12 @@ final class Dialer {
   }
 
   /** Starts the next attempt, or returns null if there is none left. */
-  @Nullable Link next(@Nullable IOException lastFailure) {
+  @Nullable Link next(@Nullable IOException lastFailure, boolean speaksFirst) {
+    started = true;
     IOException failure = lastFailure;
     while ((route = nextRoute(failure == null)) != null) {
       try {
-        return port.dial(route);
+        return port.dial(route, speaksFirst);
       } catch (IOException e) {
         failure = e;
       }
@@ -56,6 +58,10 @@ final class Dialer {
       port.app.found(route);
       others = null;
     }
+  }
+
+  boolean started() {
+    return started;
   }
 
   boolean failed() {

@@ -2,7 +2,6 @@ package io.drainproxy.relay;
 
 import io.drainproxy.transport.KernelPipe;
 import io.drainproxy.transport.Link;
-import io.drainproxy.transport.Transport;
 import io.drainproxy.wire.Conversation;
 import io.drainproxy.wire.Refusal;
 import io.drainproxy.wire.Side;
@@ -19,6 +18,7 @@ final class Flow {
   private static final int BULK = 16 * 1024;
 
   private static final int LARGEST_SPLICE = 1 << 20;
+  private static final int ROOMY_BUFFER = 1 << 20;
   private static final int TIGHT_BUFFER = 64 * 1024;
 
   /** The size of the kernel's buffers on this flow. */
@@ -38,6 +38,7 @@ final class Flow {
   private @Nullable ByteBuf held;
 
   private boolean bulk;
+  private long moved;
   private Room room = Room.UNLIMITED;
 
   Flow(
@@ -76,8 +77,11 @@ final class Flow {
       if (count > 0) {
         bulk = count >= BULK;
       }
-      if (bulk && room == Room.UNLIMITED) {
+      moved += count;
+      if (room == Room.UNLIMITED && bulk) {
         limitSocketBuffers();
+      } else if (room == Room.UNLIMITED && moved > TIGHT_BUFFER && moved - count <= TIGHT_BUFFER) {
+        target.limitOutput(TIGHT_BUFFER); // Small reads can pile up too.
       }
       return count;
     } catch (ConnectException e) {
@@ -94,7 +98,7 @@ final class Flow {
    */
   private void limitSocketBuffers() {
     room = buffers.takeRoom() ? Room.ROOMY : Room.TIGHT;
-    int bytes = room == Room.ROOMY ? Transport.ROOMY_BUFFER : TIGHT_BUFFER;
+    int bytes = room == Room.ROOMY ? ROOMY_BUFFER : TIGHT_BUFFER;
     target.limitOutput(bytes);
     if (source.side == Side.APP || room == Room.TIGHT) {
       source.limitInput(bytes);

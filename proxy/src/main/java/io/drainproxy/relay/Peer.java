@@ -140,6 +140,16 @@ final class Peer implements Link.Handler {
     }
   }
 
+  boolean ending() {
+    return link != null && link.ending();
+  }
+
+  void holdForEnd(boolean on) {
+    if (link != null) {
+      link.holdForEnd(on);
+    }
+  }
+
   void limitInput(int bytes) {
     if (link != null) {
       link.limitInput(bytes);

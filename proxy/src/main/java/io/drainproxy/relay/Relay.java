@@ -71,6 +71,10 @@ public final class Relay implements Traffic {
     }
   }
 
+  public int connections() {
+    return connections.size();
+  }
+
   public boolean listening() {
     return ports.stream().allMatch(Port::listening);
   }

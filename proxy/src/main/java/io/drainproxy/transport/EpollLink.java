@@ -26,13 +26,15 @@ import org.slf4j.LoggerFactory;
 /** A socket under level-triggered epoll, so a read need not be repeated until it finds nothing. */
 final class EpollLink implements Link, EpollIoHandle {
   private static final Logger LOG = LoggerFactory.getLogger(EpollLink.class);
-  private static final EpollIoOps BOTH = EpollIoOps.EPOLLIN.with(EpollIoOps.EPOLLOUT);
+  private static final EpollIoOps READS = EpollIoOps.EPOLLIN.with(EpollIoOps.EPOLLRDHUP);
+  private static final EpollIoOps BOTH = READS.with(EpollIoOps.EPOLLOUT);
 
   /** Epoll reports a hang-up whatever is asked for; edge-triggered, it does so only once. */
   private static final EpollIoOps NEITHER = EpollIoOps.EPOLLET;
 
   private static final int SOL_SOCKET = 1;
   private static final int SO_RCVBUF = 8;
+  private static final int TCP_CORK = 3;
   private static final int TCP_INFO = 11;
 
   // Offsets in struct tcp_info.
@@ -46,6 +48,7 @@ final class EpollLink implements Link, EpollIoHandle {
   private @Nullable IoRegistration registration;
   private EpollIoOps wanted = EpollIoOps.NONE;
   private boolean connected;
+  private boolean ending;
 
   EpollLink(IoEventLoop loop, Socket socket, boolean connected) {
     this.loop = loop;
@@ -61,8 +64,7 @@ final class EpollLink implements Link, EpollIoHandle {
 
   @Override
   public void want(boolean reads, boolean writes) {
-    EpollIoOps ops =
-        reads ? (writes ? BOTH : EpollIoOps.EPOLLIN) : (writes ? EpollIoOps.EPOLLOUT : NEITHER);
+    EpollIoOps ops = reads ? (writes ? BOTH : READS) : (writes ? EpollIoOps.EPOLLOUT : NEITHER);
     if (ops.value() != wanted.value() && registration != null) {
       wanted = ops;
       registration.submit(ops);
@@ -76,6 +78,7 @@ final class EpollLink implements Link, EpollIoHandle {
       return;
     }
     if (wanted.value() != NEITHER.value()) {
+      ending = ops == READS.value();
       handler.ready(ops != Native.EPOLLOUT);
     } else if ((ops & Native.EPOLLERR) != 0 && dead()) {
       handler.broken();
@@ -131,6 +134,16 @@ final class EpollLink implements Link, EpollIoHandle {
 
   private static boolean is(IOException failure, int errno) {
     return failure instanceof Errors.NativeIoException system && system.expectedErr() == errno;
+  }
+
+  @Override
+  public boolean ending() {
+    return ending;
+  }
+
+  @Override
+  public void holdForEnd(boolean on) {
+    set(EpollTransport.SOL_TCP, TCP_CORK, on ? 1 : 0);
   }
 
   @Override

@@ -37,6 +37,14 @@ public interface Link {
   /** Whether a failed write means that the peer had closed in good order before it. */
   boolean closedInOrder(IOException writeFailure);
 
+  /** Whether the peer seems to have closed its sending side, behind what is still to be read. */
+  default boolean ending() {
+    return false;
+  }
+
+  /** While on, a last small packet is held back, so that a FIN that follows can share it. */
+  default void holdForEnd(boolean on) {}
+
   /** Sends a FIN. A failure shows in the next read. */
   void endOutput();
 

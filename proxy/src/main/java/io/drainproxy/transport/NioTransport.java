@@ -52,7 +52,8 @@ final class NioTransport extends Transport {
   }
 
   @Override
-  public Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source)
+  public Link dial(
+      IoEventLoop loop, SocketAddress target, @Nullable InetAddress source, boolean speaksFirst)
       throws IOException {
     boolean tcp = target instanceof InetSocketAddress;
     SocketChannel channel =

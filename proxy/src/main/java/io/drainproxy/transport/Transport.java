@@ -23,8 +23,8 @@ public abstract sealed class Transport permits EpollTransport, NioTransport {
   static final int KEEP_ALIVE_INTERVAL_SECONDS = 15;
   static final int KEEP_ALIVE_PROBES = 4;
 
-  /** A socket buffer that slows nothing inside a pod. */
-  public static final int ROOMY_BUFFER = 256 * 1024;
+  /** The unsent output that the kernel keeps for a client, until told otherwise. */
+  static final int USUAL_UNSENT = 128 * 1024;
 
   /** A client's connection, fresh from a listener. */
   public record Accepted(Link link, InetSocketAddress client) {}
@@ -58,8 +58,12 @@ public abstract sealed class Transport permits EpollTransport, NioTransport {
   /** Listens on every address. Call it on the loop, which runs {@code queued} when clients wait. */
   public abstract Acceptor listen(IoEventLoop loop, int port, Runnable queued) throws IOException;
 
-  /** Starts to connect to a TCP or Unix address, from {@code source} if that is given. */
-  public abstract Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source)
+  /**
+   * Starts to connect to a TCP or Unix address, from {@code source} if that is given. If the caller
+   * {@code speaksFirst}, it promises a write at once.
+   */
+  public abstract Link dial(
+      IoEventLoop loop, SocketAddress target, @Nullable InetAddress source, boolean speaksFirst)
       throws IOException;
 
   /** Returns a new pipe between this transport's links, or null if it has no such thing. */

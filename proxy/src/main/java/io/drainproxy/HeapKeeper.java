@@ -1,0 +1,33 @@
+package io.drainproxy;
+
+import java.util.function.IntSupplier;
+
+/**
+ * Keeps the heap near what is in use. The serial collector would rather grow the old generation to
+ * its maximum than collect it, and the maximum has to be large enough for the most connections. Run
+ * it every few seconds.
+ */
+final class HeapKeeper implements Runnable {
+  private static final long SMALL_HEAP = 12 << 20;
+
+  private final IntSupplier connections;
+  private long heapAfterCollection;
+  private int mostConnections;
+
+  HeapKeeper(IntSupplier connections) {
+    this.connections = connections;
+  }
+
+  @Override
+  public void run() {
+    long heap = Runtime.getRuntime().totalMemory();
+    int open = connections.getAsInt();
+    mostConnections = Math.max(mostConnections, open);
+    boolean grown = heap > heapAfterCollection + heapAfterCollection / 2;
+    if (heap > SMALL_HEAP && (grown || open < mostConnections / 4)) {
+      System.gc();
+      heapAfterCollection = Runtime.getRuntime().totalMemory();
+      mostConnections = open;
+    }
+  }
+}

@@ -13,6 +13,7 @@ import io.drainproxy.drain.Phase;
 import io.drainproxy.drain.Report;
 import io.drainproxy.drain.Scrapers;
 import io.drainproxy.drain.Trigger;
+import io.drainproxy.relay.Pacer;
 import io.drainproxy.relay.Relay;
 import io.drainproxy.transport.Transport;
 import io.netty.channel.IoEventLoop;
@@ -40,8 +41,9 @@ final class Sidecar implements Drain.Listener {
 
   private final Settings settings;
   private final Transport transport = Transport.best();
-  private final IoEventLoop relayLoop = transport.newLoop("relay");
-  private final IoEventLoop adminLoop = transport.newLoop("admin");
+  private final Pacer pacer = new Pacer();
+  private final IoEventLoop relayLoop = transport.newLoop("relay", pacer::beforeTurn);
+  private final IoEventLoop adminLoop = transport.newLoop("admin", () -> {});
   private final ExecutorService workers =
       Executors.newCachedThreadPool(new DefaultThreadFactory("worker", true));
   private final Scrapers scrapers = new Scrapers();
@@ -56,7 +58,8 @@ final class Sidecar implements Drain.Listener {
     AppAddresses addresses = new AppAddresses(settings);
     Arrivals arrivals = new Arrivals(settings.budget());
     this.app = new App(settings, addresses, workers);
-    this.relay = new Relay(settings, transport, relayLoop, addresses, arrivals, this::advance);
+    this.relay =
+        new Relay(settings, transport, relayLoop, addresses, arrivals, pacer, this::advance);
     Drain.Parts parts =
         new Drain.Parts(
             relay, arrivals, scrapers, () -> app.watch(() -> relayLoop.execute(this::advance)));

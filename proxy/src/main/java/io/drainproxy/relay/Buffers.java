@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * connection owns a buffer only while a peer is slow. What slow peers can pin in all is bounded.
  */
 final class Buffers {
-  static final int USUAL_READ = 32 * 1024;
+  static final int USUAL_READ = 64 * 1024;
   static final int LARGEST_READ = 256 * 1024;
 
   private static final int MOST_PIPES = 32;

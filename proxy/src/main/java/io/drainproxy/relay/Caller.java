@@ -14,13 +14,15 @@ final class Caller implements Observer {
 
   private final InetAddress address;
   private final Arrivals arrivals;
+  private final Pacer pacer;
   private Arrivals.@Nullable Source source;
   private @Nullable String addressText;
   private long now;
   private long lastArrival;
   private long requests;
 
-  Caller(Port port, InetAddress address, Arrivals arrivals) {
+  Caller(Port port, InetAddress address, Arrivals arrivals, Pacer pacer) {
+    this.pacer = pacer;
     this.port = port;
     this.address = address;
     this.arrivals = arrivals;
@@ -72,6 +74,7 @@ final class Caller implements Observer {
   @Override
   public void answered(Kind kind, long since) {
     port.counters.answered(kind, now - since);
+    pacer.answered(now, now - since);
   }
 
   @Override

@@ -38,6 +38,7 @@ final class Flow {
   private @Nullable ByteBuf held;
 
   private boolean bulk;
+  private int readSize = Buffers.USUAL_READ;
   private long moved;
   private Room room = Room.UNLIMITED;
 
@@ -70,7 +71,7 @@ final class Flow {
       return 0;
     }
     try {
-      int count = bulk && held == null ? splice(link) : 0;
+      int count = held == null ? splice(link) : 0;
       if (count == 0) {
         count = copy(link);
       }
@@ -111,10 +112,12 @@ final class Flow {
 
   private int splice(Link link) throws IOException {
     long unseen = conversation.unseen(source.side);
-    KernelPipe pipe = unseen < BULK ? null : connection.takePipe();
+    boolean endless = unseen > Integer.MAX_VALUE;
+    KernelPipe pipe = unseen < BULK || (endless && !bulk) ? null : connection.takePipe();
     if (pipe == null) {
       return 0;
     }
+    readSize = BULK; // Enough for the next head; what follows it may be spliced too.
     int count = 0;
     try {
       count = pipe.fill(link, (int) Math.min(unseen, LARGEST_SPLICE));
@@ -133,8 +136,10 @@ final class Flow {
 
   private int copy(Link link) throws IOException {
     ByteBuf shared = buffers.shared;
-    int count =
-        link.read(shared, buffers.readSize(bulk ? Buffers.LARGEST_READ : Buffers.USUAL_READ));
+    int count = link.read(shared, buffers.readSize(readSize));
+    if (count == readSize) {
+      readSize = Math.min(4 * readSize, Buffers.LARGEST_READ);
+    }
     if (count == Link.END) {
       ended();
       return 0;

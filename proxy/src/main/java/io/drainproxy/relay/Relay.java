@@ -35,6 +35,7 @@ public final class Relay implements Traffic {
 
   private final Settings settings;
   private final Arrivals arrivals;
+  private final Pacer pacer;
   private final Connections connections;
   private final List<Port> ports = new ArrayList<>();
   private final long mostConnections;
@@ -48,7 +49,9 @@ public final class Relay implements Traffic {
       IoEventLoop loop,
       AppAddresses addresses,
       Arrivals arrivals,
+      Pacer pacer,
       Runnable emptied) {
+    this.pacer = pacer;
     this.settings = settings;
     this.arrivals = arrivals;
     this.mostConnections =
@@ -97,7 +100,7 @@ public final class Relay implements Traffic {
       link.reset();
       return;
     }
-    Caller caller = new Caller(port, accepted.client().getAddress(), arrivals);
+    Caller caller = new Caller(port, accepted.client().getAddress(), arrivals, pacer);
     Connection connection =
         new Connection(connections, caller, new Dialer(port, reached.getAddress()));
     connections.add(connection);

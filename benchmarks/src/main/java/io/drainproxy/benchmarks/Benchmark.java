@@ -51,7 +51,7 @@ public final class Benchmark implements Callable<Integer> {
       names = "--warm-up",
       paramLabel = "<seconds>",
       description = "Untimed load for the JIT compiler. Default: ${DEFAULT-VALUE}.")
-  int warmUp = 6;
+  int warmUp = 10;
 
   @Option(
       names = "--proxy-core",

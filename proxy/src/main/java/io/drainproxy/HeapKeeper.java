@@ -1,6 +1,7 @@
 package io.drainproxy;
 
 import java.util.function.IntSupplier;
+import java.util.function.LongSupplier;
 
 /**
  * Keeps the heap near what is in use. The serial collector would rather grow the old generation to
@@ -11,22 +12,26 @@ final class HeapKeeper implements Runnable {
   private static final long SMALL_HEAP = 12 << 20;
 
   private final IntSupplier connections;
+  private final LongSupplier heapBytes;
+  private final Runnable collect;
   private long heapAfterCollection;
   private int mostConnections;
 
-  HeapKeeper(IntSupplier connections) {
+  HeapKeeper(IntSupplier connections, LongSupplier heapBytes, Runnable collect) {
+    this.heapBytes = heapBytes;
+    this.collect = collect;
     this.connections = connections;
   }
 
   @Override
   public void run() {
-    long heap = Runtime.getRuntime().totalMemory();
+    long heap = heapBytes.getAsLong();
     int open = connections.getAsInt();
     mostConnections = Math.max(mostConnections, open);
     boolean grown = heap > heapAfterCollection + heapAfterCollection / 2;
     if (heap > SMALL_HEAP && (grown || open < mostConnections / 4)) {
-      System.gc();
-      heapAfterCollection = Runtime.getRuntime().totalMemory();
+      collect.run();
+      heapAfterCollection = heapBytes.getAsLong();
       mostConnections = open;
     }
   }

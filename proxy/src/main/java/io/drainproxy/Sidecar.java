@@ -89,7 +89,10 @@ final class Sidecar implements Drain.Listener {
         Durations.format(settings.budget().gracePeriod()));
     app.verifyWhenUp();
     relayLoop.scheduleWithFixedDelay(
-        new HeapKeeper(relay::connections), HEAP_SECONDS, HEAP_SECONDS, TimeUnit.SECONDS);
+        new HeapKeeper(relay::connections, Runtime.getRuntime()::totalMemory, System::gc),
+        HEAP_SECONDS,
+        HEAP_SECONDS,
+        TimeUnit.SECONDS);
   }
 
   /** The JVM runs this on SIGTERM or SIGINT, and every other thread goes on until it halts. */

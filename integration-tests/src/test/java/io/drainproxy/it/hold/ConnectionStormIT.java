@@ -27,6 +27,9 @@ class ConnectionStormIT {
   private static final int TOTAL = PER_SECOND * Size.of(4, 60);
   private static final int PORTS = Size.of(3000, 28_232);
 
+  /** Garbage that is left to gather passes this within the full run. */
+  private static final int MOST_RESIDENT_MIB = 100;
+
   @ParameterizedTest(name = "Connection: {0}")
   @ValueSource(strings = {"keep-alive", "close"})
   void portsDoNotRunOutWhicheverSideCloses(String connection, @TempDir Path directory) {
@@ -66,6 +69,7 @@ class ConnectionStormIT {
         storm.awaitExit(Wait.PATIENCE.multipliedBy(3));
         assertThat(storm.stdout()).contains("status codes: " + TOTAL + " 2xx");
         probes.assertNoneLost();
+        assertThat(footprint.residentMib()).as("resident MiB").isLessThan(MOST_RESIDENT_MIB);
         footprint.assertRecovered(
             connection + ", " + storm.stdout().replaceAll("(?s).*(finished in.*?req/s).*", "$1"));
       }

@@ -47,10 +47,10 @@ enum Workload {
     return this == DOWNLOAD || this == UPLOAD;
   }
 
-  /** 10,000, or as many as the limit on open files allows: a proxy needs two for each. */
+  /** 10,000, or as many as the limit on open files allows: two for each, and some to spare. */
   private static int idleConnections() {
     var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
-    return (int) Math.min(10_000, system.getMaxFileDescriptorCount() / 2 - 100);
+    return (int) Math.min(10_000, system.getMaxFileDescriptorCount() / 2 - 300);
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -94,24 +95,22 @@ public final class App {
   /** Once the app is up, tries what a drain will rely on, so that a fault shows long before. */
   public void verifyWhenUp() {
     if (settings.stop() instanceof StopMethod.BySignal || !settings.work().checks().isEmpty()) {
-      workers.submit(this::verify);
+      workers.execute(this::verify);
     }
   }
 
-  private boolean verify() throws InterruptedException {
+  private void verify() {
     long start = System.nanoTime();
     while (!worthTrying(Duration.ofNanos(System.nanoTime() - start))) {
-      Thread.sleep(RETRY);
+      LockSupport.parkNanos(RETRY.toNanos());
     }
-    boolean works = true;
     if (settings.stop() instanceof StopMethod.BySignal) {
-      works = attempt("stop.signal", "a drain will answer the hook instead", this::trySignal);
+      attempt("stop.signal", "a drain will answer the hook instead", this::trySignal);
     }
     for (WorkCheck check : settings.work().checks()) {
       Trial trial = () -> "it reports " + Work.ask(client, check);
-      works &= attempt("work check " + check.name(), "a drain will wait until its deadline", trial);
+      attempt("work check " + check.name(), "a drain will wait until its deadline", trial);
     }
-    return works;
   }
 
   private boolean worthTrying(Duration sinceStart) {
@@ -130,19 +129,18 @@ public final class App {
     return "the app is process " + found;
   }
 
-  private static boolean attempt(String what, String consequence, Trial trial)
-      throws InterruptedException {
+  private static void attempt(String what, String consequence, Trial trial) {
     for (int attempt = 1; ; attempt++) {
       try {
         LOG.info("{} works: {}", what, trial.run());
-        return true;
+        return;
       } catch (IOException e) {
         if (attempt == ATTEMPTS) {
           LOG.warn("{} cannot work, so {}: {}", what, consequence, e.getMessage());
-          return false;
+          return;
         }
       }
-      Thread.sleep(RETRY);
+      LockSupport.parkNanos(RETRY.toNanos());
     }
   }
 }

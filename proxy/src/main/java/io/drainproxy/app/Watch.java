@@ -40,10 +40,10 @@ final class Watch implements AppWatch {
   private final Runnable changed;
   private final Work work;
   private final CountDownLatch unannounced;
+  private final CountDownLatch requestsOver = new CountDownLatch(1);
   private final Semaphore lookNow = new Semaphore(0);
   private final List<Future<?>> tasks = new ArrayList<>();
 
-  private boolean awaitingWork;
   private volatile boolean workDone;
   private volatile boolean stopping;
   private volatile Presence presence = Presence.UNKNOWN;
@@ -66,7 +66,14 @@ final class Watch implements AppWatch {
             watch.unannounced.countDown();
           });
     }
+    watch.run(watch::followWork);
     return watch;
+  }
+
+  private void followWork() throws InterruptedException {
+    unannounced.await(); // A consumer that is still fetching may be idle by chance.
+    work.awaitNone(requestsOver, () -> stopping);
+    workDone = !stopping;
   }
 
   private void look() throws InterruptedException {
@@ -90,15 +97,7 @@ final class Watch implements AppWatch {
     if (app.settings.work().checks().isEmpty() && unannounced.getCount() == 0) {
       return true;
     }
-    if (!awaitingWork && !stopping) {
-      awaitingWork = true;
-      run(
-          () -> {
-            unannounced.await(); // A consumer that is still fetching may be idle by chance.
-            work.awaitNone(() -> stopping);
-            workDone = !stopping;
-          });
-    }
+    requestsOver.countDown();
     return workDone;
   }
 

@@ -11,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,6 +21,7 @@ import org.slf4j.LoggerFactory;
 final class Work {
   private static final Logger LOG = LoggerFactory.getLogger(Work.class);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
+  private static final long SHOWING_INTERVAL_SECONDS = 1;
   private static final int NOTIFY_ATTEMPTS = 3;
 
   /** Work moves from a queue to a thread between two reads, so one zero proves nothing. */
@@ -54,19 +57,27 @@ final class Work {
     }
   }
 
-  /** Returns once every check has reported no work, or it is too late to matter. */
-  void awaitNone(BooleanSupplier tooLate) throws InterruptedException {
+  /**
+   * Polls the checks until they have reported no work, or it is too late to matter. Until {@code
+   * requestsOver} opens more work may come, so the answers are only shown.
+   */
+  void awaitNone(CountDownLatch requestsOver, BooleanSupplier tooLate) throws InterruptedException {
     int zeros = 0;
     while (!settings.checks().isEmpty() && !tooLate.getAsBoolean()) {
+      boolean counts = requestsOver.getCount() == 0;
       boolean none = true;
       for (WorkCheck check : settings.checks()) {
         none &= reportsNone(check);
       }
-      zeros = none ? zeros + 1 : 0;
+      zeros = none && counts ? zeros + 1 : 0;
       if (zeros == ZEROS_OF_PROOF) {
         return;
       }
-      Thread.sleep(POLL_INTERVAL);
+      if (counts) {
+        Thread.sleep(POLL_INTERVAL);
+      } else {
+        requestsOver.await(SHOWING_INTERVAL_SECONDS, TimeUnit.SECONDS);
+      }
     }
   }
 

@@ -23,7 +23,7 @@ public interface AppWatch {
 
   Presence presence();
 
-  /** Starts to poll the work checks, if it has not yet; returns whether they have reported none. */
+  /** Says that the last request is over; returns whether the checks have since reported no work. */
   boolean awaitWork();
 
   /** Returns each check's latest answer, which is empty if it has given none. */

@@ -1,11 +1,12 @@
 package io.drainproxy.admin;
 
+import static io.drainproxy.config.Durations.seconds;
+
 import io.drainproxy.drain.Outcome;
 import io.drainproxy.drain.Progress;
 import io.drainproxy.drain.Report;
 import io.drainproxy.relay.Load;
 import io.drainproxy.wire.Kind;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,9 +99,5 @@ public final class Json {
       return (long) value;
     }
     return value;
-  }
-
-  private static double seconds(Duration duration) {
-    return duration.toMillis() / 1000.0;
   }
 }

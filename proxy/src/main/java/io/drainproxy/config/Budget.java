@@ -41,7 +41,7 @@ public record Budget(
 
   /** Returns the shortest grace period whose derived {@code settle.max} is at least this long. */
   public static Duration gracePeriodToSettle(Duration settling) {
-    return gracePeriodFor(settling.multipliedBy(5).dividedBy(4));
+    return gracePeriodFor(deadlineToSettle(settling));
   }
 
   static Budget read(Values values) {
@@ -98,7 +98,7 @@ public record Budget(
     }
     Duration needed =
         values.optionalDuration("stop.reserve").isPresent()
-            ? lag.multipliedBy(5).dividedBy(4).plus(reserve)
+            ? deadlineToSettle(lag).plus(reserve)
             : gracePeriodToSettle(lag);
     String fix =
         roomGiven
@@ -133,6 +133,10 @@ public record Budget(
 
   private static Duration reserveOf(Duration grace) {
     return max(grace.dividedBy(6), min(USUAL_RESERVE, grace.dividedBy(3)));
+  }
+
+  private static Duration deadlineToSettle(Duration settling) {
+    return settling.multipliedBy(5).dividedBy(4);
   }
 
   private static Duration fourFifths(Duration whole) {

@@ -48,6 +48,11 @@ public final class Durations {
     return BigDecimal.valueOf(duration.toMillis(), 3).stripTrailingZeros().toPlainString() + "s";
   }
 
+  /** Returns a duration in seconds, to the millisecond. */
+  public static double seconds(Duration duration) {
+    return duration.toMillis() / 1000.0;
+  }
+
   private static Duration of(String number, String unit) {
     String known =
         switch (unit) {

@@ -168,7 +168,8 @@ public record Settings(
         values.get("limits.connections", text -> Values.integer(text, 1, 1_000_000, "a number")));
   }
 
-  private static Pattern pattern(String text) {
+  /** Reads a regular expression; an {@link IllegalArgumentException} says what is wrong with it. */
+  public static Pattern pattern(String text) {
     try {
       return Pattern.compile(text);
     } catch (PatternSyntaxException e) {

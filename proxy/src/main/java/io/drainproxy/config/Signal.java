@@ -43,7 +43,8 @@ public enum Signal {
     this.onBsd = onBsd;
   }
 
-  static Signal parse(String text) {
+  /** Reads a name, with or without SIG and in any case, or a number. */
+  public static Signal parse(String text) {
     String name = text.toUpperCase(Locale.ROOT).replaceFirst("^SIG", "");
     for (Signal signal : values()) {
       if (signal.name().equals(name) || Integer.toString(signal.number()).equals(name)) {

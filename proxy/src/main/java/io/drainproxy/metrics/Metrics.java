@@ -1,5 +1,7 @@
 package io.drainproxy.metrics;
 
+import static io.drainproxy.config.Durations.seconds;
+
 import io.drainproxy.drain.Outcome;
 import io.drainproxy.drain.Phase;
 import io.drainproxy.drain.Report;
@@ -200,9 +202,5 @@ public final class Metrics {
         .map(current -> current.report().pendingWork().get(check))
         .orElse(OptionalDouble.empty())
         .orElse(Double.NaN);
-  }
-
-  private static double seconds(Duration duration) {
-    return duration.toMillis() / 1000.0;
   }
 }

@@ -45,7 +45,7 @@ public final class Cli implements ToolProvider {
   @Override
   public int run(PrintWriter out, PrintWriter err, String... args) {
     CommandLine line = new CommandLine(this);
-    commandsFor(args).forEach(line::addSubcommand);
+    commandsFor(args).forEach(command -> line.addSubcommand(new CommandLine(command)));
     line.getCommandSpec().version("drain-proxy " + Version.current());
     return line.setOut(out)
         .setErr(err)

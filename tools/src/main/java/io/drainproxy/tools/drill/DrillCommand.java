@@ -2,7 +2,7 @@ package io.drainproxy.tools.drill;
 
 import io.drainproxy.config.Durations;
 import io.drainproxy.config.Settings;
-import io.drainproxy.tools.remote.Fields;
+import io.drainproxy.tools.text.Terminal;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
@@ -79,7 +79,7 @@ public final class DrillCommand implements Callable<Integer> {
         options.builtIn()
             ? "App: built in. It dies on SIGTERM; slow requests and jobs take %s."
                 .formatted(Durations.format(DemoApp.WORK))
-            : "App: " + Fields.printable(String.join(" ", plan.command())));
+            : "App: " + Terminal.safe(String.join(" ", plan.command())));
     progress.say(
         "Clients never retry. The balancer lags by %s. The grace period is %s."
             .formatted(

@@ -13,12 +13,11 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -116,11 +115,11 @@ final class DrillOptions {
         within("--port", port, 65535),
         paths(),
         headers.stream().map(DrillOptions::header).toList(),
-        Optional.ofNullable(jobDone).map(DrillOptions::pattern),
+        Optional.ofNullable(jobDone).map(text -> parsed("--job-done", text, Settings::pattern)),
         within("--clients", clients, MOST_CLIENTS),
         duration("--lag", lag),
         duration("--start-timeout", startTimeout),
-        signal(),
+        parsed("--stop-signal", stopSignal.strip(), Signal::parse),
         environment);
   }
 
@@ -170,11 +169,12 @@ final class DrillOptions {
     return Map.entry(header.group(1), header.group(2));
   }
 
-  private static Pattern pattern(String text) {
+  /** Applies one of the sidecar's own parsers, which says what it expected. */
+  private static <T> T parsed(String option, String text, Function<String, T> parser) {
     try {
-      return Pattern.compile(text);
-    } catch (PatternSyntaxException e) {
-      throw invalid("--job-done", text, "expected a regular expression: " + e.getDescription());
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw invalid(option, text, String.valueOf(e.getMessage()));
     }
   }
 
@@ -186,23 +186,11 @@ final class DrillOptions {
   }
 
   private static Duration duration(String option, String text) {
-    try {
-      Duration duration = Durations.parse(text);
-      if (duration.compareTo(LONGEST_WAIT) > 0) {
-        throw invalid(option, text, "expected an hour at most");
-      }
-      return duration;
-    } catch (IllegalArgumentException e) {
-      throw invalid(option, text, String.valueOf(e.getMessage()));
+    Duration duration = parsed(option, text, Durations::parse);
+    if (duration.compareTo(LONGEST_WAIT) > 0) {
+      throw invalid(option, text, "expected an hour at most");
     }
-  }
-
-  private Signal signal() {
-    try {
-      return Signal.valueOf(stopSignal.strip().toUpperCase(Locale.ROOT).replaceFirst("^SIG", ""));
-    } catch (IllegalArgumentException e) {
-      throw invalid("--stop-signal", stopSignal, "expected a name such as TERM, INT or QUIT");
-    }
+    return duration;
   }
 
   private static UserError invalid(String option, Object value, String expected) {

@@ -1,6 +1,6 @@
 package io.drainproxy.tools.drill;
 
-import io.drainproxy.tools.remote.Fields;
+import io.drainproxy.tools.text.Terminal;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -65,7 +65,7 @@ final class Progress implements AutoCloseable {
   }
 
   synchronized void warning(String text) {
-    event(style.notable(Fields.printable(text)));
+    event(style.notable(Terminal.safe(text)));
   }
 
   /** Shows a line from one of the processes, if the user asked for those. */
@@ -89,7 +89,7 @@ final class Progress implements AutoCloseable {
 
   private void quote(String process, String line) {
     String plain = line.replaceAll("\033\\[[\\d;]*m", "").replace('\t', ' ');
-    print(err, "%9s | %s".formatted(process, Fields.printable(plain)));
+    print(err, "%9s | %s".formatted(process, Terminal.safe(plain)));
   }
 
   private String counts(Tally tally) {

@@ -5,6 +5,7 @@ import io.drainproxy.tools.manifest.check.Checker;
 import io.drainproxy.tools.manifest.check.Fault;
 import io.drainproxy.tools.manifest.model.Manifests;
 import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.text.Terminal;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

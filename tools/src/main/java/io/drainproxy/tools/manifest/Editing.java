@@ -6,6 +6,7 @@ import io.drainproxy.tools.manifest.model.Manifests;
 import io.drainproxy.tools.manifest.model.Resource;
 import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.yaml.YamlFile;
+import io.drainproxy.tools.text.Terminal;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

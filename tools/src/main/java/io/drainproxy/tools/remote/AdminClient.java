@@ -12,7 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 
 /** Calls the admin port of the sidecar on this host or in this pod. */
-public final class AdminClient {
+final class AdminClient {
   private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
   private static final int LONGEST_ANSWER = 4 << 20;
 

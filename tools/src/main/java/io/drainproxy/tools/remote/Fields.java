@@ -1,5 +1,6 @@
 package io.drainproxy.tools.remote;
 
+import io.drainproxy.tools.text.Terminal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,11 +22,6 @@ public record Fields(Map<?, ?> map) {
     }
   }
 
-  /** Replaces the characters by which text from a client or an app could steer a terminal. */
-  public static String printable(String text) {
-    return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
-  }
-
   public boolean has(String name) {
     return map.get(name) != null;
   }
@@ -35,7 +31,7 @@ public record Fields(Map<?, ?> map) {
   }
 
   public String text(String name) {
-    return has(name) ? printable(String.valueOf(map.get(name))) : "";
+    return has(name) ? Terminal.safe(String.valueOf(map.get(name))) : "";
   }
 
   public double number(String name) {
@@ -56,7 +52,7 @@ public record Fields(Map<?, ?> map) {
   }
 
   public List<String> texts(String name) {
-    return items(name).map(item -> printable(String.valueOf(item))).toList();
+    return items(name).map(item -> Terminal.safe(String.valueOf(item))).toList();
   }
 
   /** Returns an object of counts as {@code request 2, websocket 1}, leaving out the zeros. */
@@ -64,7 +60,7 @@ public record Fields(Map<?, ?> map) {
     List<String> counts =
         names().stream()
             .filter(name -> !has(name) || number(name) != 0)
-            .map(name -> printable(name) + " " + (has(name) ? text(name) : "unknown"))
+            .map(name -> Terminal.safe(name) + " " + (has(name) ? text(name) : "unknown"))
             .toList();
     return counts.isEmpty() ? "none" : String.join(", ", counts);
   }

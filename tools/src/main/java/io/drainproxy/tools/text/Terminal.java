@@ -1,10 +1,10 @@
-package io.drainproxy.tools.manifest;
+package io.drainproxy.tools.text;
 
-/** Keeps what a manifest says from acting on the terminal that shows it. */
-final class Terminal {
+/** Keeps text from a manifest, a client or an app from acting on the terminal that shows it. */
+public final class Terminal {
   private Terminal() {}
 
-  static String safe(String line) {
-    return line.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+", " ");
+  public static String safe(String line) {
+    return line.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
   }
 }

@@ -152,7 +152,7 @@ class SavedFormsTest {
   void namesCannotActOnTheTerminal() {
     Run run = inject(edit(WEB, "name: web", "name: \"a\\e[2J\\nb\""));
 
-    assertThat(run.err()).contains("Deployment/a [2J b: injected");
+    assertThat(run.err()).contains("Deployment/a?[2J?b: injected");
   }
 
   @Test

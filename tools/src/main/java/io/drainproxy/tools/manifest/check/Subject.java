@@ -16,10 +16,6 @@ record Subject(
     checker.fault(workload, at, rule, problem, fix);
   }
 
-  boolean listensOn(int port) {
-    return settings.ports().stream().anyMatch(mapping -> mapping.listen() == port);
-  }
-
   /** Returns the mapping that leads to a port of the app. */
   Optional<PortMapping> frontOf(int port) {
     return settings.ports().stream()

@@ -64,7 +64,7 @@ final class Connection {
   }
 
   private void dial(@Nullable IOException lastFailure) {
-    Link link = dialer.next(lastFailure, !app.outbox.isEmpty());
+    Link link = dialer.next(lastFailure);
     if (link == null) {
       app.close();
       conversation.appUnreachable();

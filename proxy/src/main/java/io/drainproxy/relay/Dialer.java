@@ -26,12 +26,12 @@ final class Dialer {
   }
 
   /** Starts the next attempt, or returns null if there is none left. */
-  @Nullable Link next(@Nullable IOException lastFailure, boolean speaksFirst) {
+  @Nullable Link next(@Nullable IOException lastFailure) {
     started = true;
     IOException failure = lastFailure;
     while ((route = nextRoute(failure == null)) != null) {
       try {
-        return port.dial(route, speaksFirst);
+        return port.dial(route);
       } catch (IOException e) {
         failure = e;
       }

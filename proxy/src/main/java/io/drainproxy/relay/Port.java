@@ -112,8 +112,8 @@ final class Port {
         TimeUnit.MILLISECONDS);
   }
 
-  Link dial(AppAddress.Route route, boolean speaksFirst) throws IOException {
-    Link link = transport.dial(loop, route.target(), route.source(), speaksFirst);
+  Link dial(AppAddress.Route route) throws IOException {
+    Link link = transport.dial(loop, route.target(), route.source());
     if (route.mayConnectToItself() && link.localAddress().equals(route.target())) {
       link.reset();
       throw new ConnectException("Connection refused");

@@ -26,7 +26,6 @@ final class EpollTransport extends Transport {
   private static final int TCP_KEEPIDLE = 4;
   private static final int TCP_KEEPINTVL = 5;
   private static final int TCP_KEEPCNT = 6;
-  private static final int TCP_DEFER_ACCEPT = 9;
   private static final int SOL_IP = 0;
   private static final int IP_BIND_ADDRESS_NO_PORT = 24;
 
@@ -67,14 +66,13 @@ final class EpollTransport extends Transport {
   }
 
   @Override
-  public Link dial(
-      IoEventLoop loop, SocketAddress target, @Nullable InetAddress source, boolean speaksFirst)
+  public Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source)
       throws IOException {
     Supplier<Socket> factory =
         target instanceof InetSocketAddress tcp
             ? () -> new TcpSocket(tcp.getAddress() instanceof Inet6Address)
             : Socket::newSocketDomain;
-    return new EpollLink(loop, open(factory, s -> connect(s, target, source, speaksFirst)), false);
+    return new EpollLink(loop, open(factory, s -> connect(s, target, source)), false);
   }
 
   /** Netty reports some failed system calls unchecked; here each is an IOException. */
@@ -105,18 +103,13 @@ final class EpollTransport extends Transport {
     socket.listen(BACKLOG);
   }
 
-  private static void connect(
-      Socket socket, SocketAddress target, @Nullable InetAddress source, boolean speaksFirst)
+  private static void connect(Socket socket, SocketAddress target, @Nullable InetAddress source)
       throws IOException {
     if (target instanceof UnixDomainSocketAddress unix) {
       socket.connect(new DomainSocketAddress(unix.getPath().toString()));
       return;
     }
     socket.setTcpNoDelay(true);
-    if (speaksFirst) {
-      // The handshake's last packet then travels with the first write.
-      socket.setIntOpt(SOL_TCP, TCP_DEFER_ACCEPT, 1);
-    }
     if (source != null) {
       // A port picked by connect, unlike one picked by bind, may be one that is in TIME_WAIT.
       socket.setIntOpt(SOL_IP, IP_BIND_ADDRESS_NO_PORT, 1);

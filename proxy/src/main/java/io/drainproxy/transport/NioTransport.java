@@ -52,8 +52,7 @@ final class NioTransport extends Transport {
   }
 
   @Override
-  public Link dial(
-      IoEventLoop loop, SocketAddress target, @Nullable InetAddress source, boolean speaksFirst)
+  public Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source)
       throws IOException {
     boolean tcp = target instanceof InetSocketAddress;
     SocketChannel channel =

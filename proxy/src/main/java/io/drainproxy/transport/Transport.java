@@ -66,12 +66,8 @@ public abstract sealed class Transport permits EpollTransport, NioTransport {
   /** Listens on every address. Call it on the loop, which runs {@code queued} when clients wait. */
   public abstract Acceptor listen(IoEventLoop loop, int port, Runnable queued) throws IOException;
 
-  /**
-   * Starts to connect to a TCP or Unix address, from {@code source} if that is given. If the caller
-   * {@code speaksFirst}, it promises a write at once.
-   */
-  public abstract Link dial(
-      IoEventLoop loop, SocketAddress target, @Nullable InetAddress source, boolean speaksFirst)
+  /** Starts to connect to a TCP or Unix address, from {@code source} if that is given. */
+  public abstract Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source)
       throws IOException;
 
   /** Returns a new pipe between this transport's links, or null if it has no such thing. */

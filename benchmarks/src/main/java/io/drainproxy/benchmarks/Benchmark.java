@@ -40,7 +40,7 @@ public final class Benchmark implements Callable<Integer> {
   @Option(
       names = {"-r", "--rounds"},
       description = "Rounds per workload. Default: ${DEFAULT-VALUE}.")
-  int rounds = 3;
+  int rounds = 5;
 
   @Option(
       names = {"-s", "--seconds"},

@@ -2,6 +2,7 @@ package io.drainproxy.app;
 
 import io.drainproxy.config.PortMapping;
 import io.drainproxy.drain.AppWatch.Presence;
+import io.drainproxy.log.Reasons;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.Inet4Address;
@@ -83,7 +84,7 @@ public final class AppAddress {
   /** Says why no route worked. */
   public String explain(InetAddress reached, @Nullable IOException failure) {
     if (failure != null && usualRoute(reached) != null) {
-      return String.valueOf(failure.getMessage()).replaceFirst(".*failed.*?: ", "");
+      return Reasons.of(failure);
     }
     return "it listens on "
         + lastFound.getHostAddress()

@@ -1,8 +1,8 @@
 package io.drainproxy.app;
 
 import io.drainproxy.config.Endpoint;
+import io.drainproxy.config.Header;
 import io.drainproxy.config.PortMapping;
-import io.drainproxy.config.WorkSettings.Header;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.io.InputStream;

@@ -31,6 +31,9 @@ public record Settings(
     Optional<Path> terminationLog,
     Limits limits) {
 
+  /** The variable that names the settings file. */
+  public static final String FILE_VARIABLE = "DRAIN_CONFIG";
+
   /** How the app learns the client's address. */
   public enum ClientAddress {
     NONE,

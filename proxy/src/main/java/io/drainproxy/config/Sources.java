@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class Sources {
   private static final String ROOT = "drain";
   private static final String PREFIX = "DRAIN_";
-  private static final String FILE_VARIABLE = "DRAIN_CONFIG";
 
   /** What Kubernetes adds to every pod for a Service whose name starts with "drain". */
   private static final Pattern SERVICE_VARIABLE =
@@ -36,7 +35,7 @@ final class Sources {
     Config defaults =
         ConfigFactory.parseResources(Sources.class, "/reference.conf").resolve().getConfig(ROOT);
     Set<String> keys = keysOf(defaults);
-    String named = environment.getOrDefault(FILE_VARIABLE, "").strip();
+    String named = environment.getOrDefault(Settings.FILE_VARIABLE, "").strip();
     Path path = file == null && !named.isEmpty() ? Path.of(named) : file;
     Config fromFile = path == null ? ConfigFactory.empty() : fromFile(path, keys);
     return fromEnvironment(environment, keys).withFallback(fromFile).withFallback(defaults);
@@ -79,7 +78,7 @@ final class Sources {
     for (Map.Entry<String, String> entry : new TreeMap<>(environment).entrySet()) {
       String name = entry.getKey().toUpperCase(Locale.ROOT);
       if (!name.startsWith(PREFIX)
-          || entry.getKey().equals(FILE_VARIABLE)
+          || entry.getKey().equals(Settings.FILE_VARIABLE)
           || SERVICE_VARIABLE.matcher(name).matches()
           || (name.endsWith("_PORT") && SERVICE_ADDRESS.matcher(entry.getValue()).matches())) {
         continue;
@@ -87,7 +86,7 @@ final class Sources {
       String key = keyOfVariable.get(name);
       if (key == null) {
         Set<String> known = new TreeSet<>(keyOfVariable.keySet());
-        known.add(FILE_VARIABLE);
+        known.add(Settings.FILE_VARIABLE);
         throw unknown("variable " + entry.getKey(), nearest(name, known));
       }
       config = config.withValue(key, ConfigValueFactory.fromAnyRef(entry.getValue(), name));

@@ -1,5 +1,7 @@
 package io.drainproxy.config;
 
+import io.drainproxy.log.Reasons;
+
 /** A fault that the user can mend. Its message is one line, and is shown without a stack trace. */
 public final class UserError extends RuntimeException {
   /** The exit code of a process that stops for one of these. */
@@ -13,7 +15,6 @@ public final class UserError extends RuntimeException {
 
   /** Returns the error for a port, named by the setting {@code key}, that cannot be bound. */
   public static UserError cannotListen(String key, int port, Throwable cause) {
-    String reason = String.valueOf(cause.getMessage()).replaceFirst(".*: ", "");
-    return new UserError(key + ": cannot listen on port " + port + ": " + reason);
+    return new UserError(key + ": cannot listen on port " + port + ": " + Reasons.of(cause));
   }
 }

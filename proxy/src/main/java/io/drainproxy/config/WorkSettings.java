@@ -5,21 +5,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How the proxy learns of, and winds down, work that no request shows. */
 public record WorkSettings(List<Endpoint> notified, List<WorkCheck> checks, List<Header> headers) {
-  private static final Pattern HEADER = Pattern.compile("([\\w-]+)\\s*:\\s*([\\t\\x20-\\x7e]+)");
   private static final Pattern BETWEEN_HEADERS = Pattern.compile("[\\r\\n]+|,(?=\\s*[\\w-]+: )");
-
-  /** A request header. Its value may be a secret, so it has no place in {@link #toString}. */
-  public record Header(String name, String value) {
-    @Override
-    public String toString() {
-      return name;
-    }
-  }
 
   private enum Preset {
     // A scheduler's queue holds every future run and never empties, and nothing but its name tells
@@ -69,9 +59,9 @@ public record WorkSettings(List<Endpoint> notified, List<WorkCheck> checks, List
     List<Header> headers = new ArrayList<>();
     for (String text : values.texts("work.headers")) {
       for (String line : BETWEEN_HEADERS.split(text, -1)) {
-        Matcher header = HEADER.matcher(line.strip());
-        if (header.matches()) {
-          headers.add(new Header(header.group(1), header.group(2)));
+        Optional<Header> header = Header.parse(line);
+        if (header.isPresent()) {
+          headers.add(header.get());
         } else if (!line.isBlank()) {
           throw values.error(
               "work.headers", "header " + (headers.size() + 1) + " is not \"Name: value\"");

@@ -1,4 +1,4 @@
-/** Reads and checks the settings. It uses Typesafe Config and no other package of the project. */
+/** Reads and checks the settings. It uses Typesafe Config and {@code log}. */
 @NullMarked
 package io.drainproxy.config;
 

@@ -123,7 +123,7 @@ final class EpollLink implements Link, EpollIoHandle {
     if (connected || is(failure, Errors.ERRNO_ECONNRESET_NEGATIVE) || closedInOrder(failure)) {
       return failure;
     }
-    return new ConnectException(String.valueOf(cause.getMessage()).replaceFirst(".*: ", ""));
+    return new ConnectException(cause.getMessage());
   }
 
   /** Linux says EPIPE for a reset that follows a FIN, and ECONNRESET for one that does not. */

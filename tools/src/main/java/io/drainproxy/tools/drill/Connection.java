@@ -1,5 +1,6 @@
 package io.drainproxy.tools.drill;
 
+import io.drainproxy.config.Header;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
@@ -24,7 +25,6 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 
 /**
  * A client's HTTP/1.1 connection, on a plain socket. The JDK's clients quietly repeat a request
@@ -61,8 +61,7 @@ final class Connection implements AutoCloseable {
    * @param timeout the longest silence; zero for no limit
    * @throws IOException if the response does not come whole
    */
-  Response exchange(
-      String method, String path, List<Map.Entry<String, String>> headers, Duration timeout)
+  Response exchange(String method, String path, List<Header> headers, Duration timeout)
       throws IOException {
     socket.setSoTimeout((int) timeout.toMillis());
     send(method, path, headers);
@@ -95,11 +94,10 @@ final class Connection implements AutoCloseable {
     socket.close();
   }
 
-  private void send(String method, String path, List<Map.Entry<String, String>> headers)
-      throws IOException {
+  private void send(String method, String path, List<Header> headers) throws IOException {
     FullHttpRequest request =
         new DefaultFullHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.valueOf(method), path);
-    headers.forEach(header -> request.headers().add(header.getKey(), header.getValue()));
+    headers.forEach(header -> request.headers().add(header.name(), header.value()));
     if (!request.headers().contains(HttpHeaderNames.HOST)) {
       request.headers().set("Host", "localhost");
     }

@@ -3,6 +3,7 @@ package io.drainproxy.tools.drill;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.drainproxy.config.Durations;
+import io.drainproxy.config.Header;
 import io.drainproxy.config.Settings;
 import io.drainproxy.config.Signal;
 import io.drainproxy.config.UserError;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -24,7 +24,6 @@ import picocli.CommandLine.Parameters;
 
 /** What the user may say about a drill, checked and turned into a {@link Plan}. */
 final class DrillOptions {
-  private static final Pattern HEADER = Pattern.compile("([\\w-]+)\\s*:\\s*([\\t\\x20-\\x7e]*)");
   private static final Pattern UNSAFE_IN_URL = Pattern.compile("[^\\x21-\\x7e]+");
   private static final int MOST_CLIENTS = 200;
   private static final Duration LONGEST_WAIT = Duration.ofHours(1);
@@ -99,7 +98,7 @@ final class DrillOptions {
   Plan plan(Map<String, String> inherited) {
     Map<String, String> environment = new HashMap<>(inherited);
     if (config != null) {
-      environment.put("DRAIN_CONFIG", config.toString());
+      environment.put(Settings.FILE_VARIABLE, config.toString());
     }
     if (builtIn()) {
       useBuiltInApp(environment);
@@ -160,13 +159,10 @@ final class DrillOptions {
         .replaceAll(unsafe -> URLEncoder.encode(unsafe.group(), UTF_8).replace("+", "%20"));
   }
 
-  private static Map.Entry<String, String> header(String text) {
-    Matcher header = HEADER.matcher(text.strip());
-    if (!header.matches()) {
-      // The text may hold a secret, so it is not repeated.
-      throw new UserError("a --header is not valid: expected \"Name: value\"");
-    }
-    return Map.entry(header.group(1), header.group(2));
+  /** The text may hold a secret, so the error does not repeat it. */
+  private static Header header(String text) {
+    return Header.parse(text)
+        .orElseThrow(() -> new UserError("a --header is not valid: expected \"Name: value\""));
   }
 
   /** Applies one of the sidecar's own parsers, which says what it expected. */

@@ -1,5 +1,6 @@
 package io.drainproxy.tools.drill;
 
+import io.drainproxy.config.Header;
 import io.drainproxy.config.Signal;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +21,7 @@ record Plan(
     List<String> command,
     int port,
     Map<ClientKind, String> paths,
-    List<Map.Entry<String, String>> headers,
+    List<Header> headers,
     Optional<Pattern> jobDone,
     int clients,
     Duration lag,

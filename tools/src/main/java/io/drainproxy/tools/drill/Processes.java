@@ -1,12 +1,8 @@
 package io.drainproxy.tools.drill;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
+import io.drainproxy.app.Libc;
 import io.drainproxy.config.Signal;
 import java.io.IOException;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,16 +11,13 @@ import java.util.concurrent.Semaphore;
 
 /** Starts the drill's processes, and sees to it that none outlives the drill. */
 final class Processes {
-  private static final int PR_SET_CHILD_SUBREAPER = 36;
-
   /** Taken for good when the JVM begins to exit, so that nothing starts behind the last sweep. */
   private static final Semaphore RUNNING = new Semaphore(1);
 
   static {
     if (System.getProperty("os.name").equals("Linux")) {
       // An orphan, such as a daemon or the child of a dead shell, then stays our descendant.
-      var prctl = FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG);
-      call("prctl", prctl, PR_SET_CHILD_SUBREAPER, 1L);
+      Libc.adoptOrphans();
     }
     Runtime.getRuntime().addShutdownHook(new Thread(Processes::sweep));
   }
@@ -58,8 +51,7 @@ final class Processes {
 
   static void signal(Process process, Signal signal) {
     if (process.isAlive()) {
-      var kill = FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT);
-      call("kill", kill, (int) process.pid(), signal.number());
+      Libc.kill(process.pid(), signal.number());
     }
   }
 
@@ -81,17 +73,5 @@ final class Processes {
   private static void sweep() {
     RUNNING.acquireUninterruptibly();
     killAll();
-  }
-
-  @SuppressWarnings("restricted")
-  private static void call(String name, FunctionDescriptor signature, Object... arguments) {
-    Linker linker = Linker.nativeLinker();
-    try {
-      linker
-          .downcallHandle(linker.defaultLookup().findOrThrow(name), signature)
-          .invokeWithArguments(arguments);
-    } catch (Throwable e) {
-      throw new IllegalStateException("cannot call " + name, e);
-    }
   }
 }

@@ -1,6 +1,7 @@
 package io.drainproxy.tools.drill;
 
 import io.drainproxy.Main;
+import io.drainproxy.config.Header;
 import io.drainproxy.config.Settings;
 import io.drainproxy.config.Signal;
 import io.drainproxy.config.StopMethod;
@@ -113,7 +114,7 @@ final class SidecarContainer {
 
   private static boolean succeeds(int port, String path, String agent, Duration timeout) {
     try (Connection connection = new Connection(local(port))) {
-      var headers = List.of(Map.entry("User-Agent", agent));
+      var headers = List.of(new Header("User-Agent", agent));
       return connection.exchange("GET", path, headers, timeout).status() == 200;
     } catch (IOException e) {
       return false;

@@ -1,5 +1,7 @@
 package io.drainproxy.tools.drill;
 
+import static io.drainproxy.tools.text.Words.counted;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -74,9 +76,5 @@ final class Summary {
       parts.add(counted(tally.jobsUnfinished(), "job"));
     }
     return parts.isEmpty() ? "nothing" : String.join(" and ", parts);
-  }
-
-  private static String counted(int count, String noun) {
-    return count + " " + noun + (count == 1 ? "" : "s");
   }
 }

@@ -1,5 +1,7 @@
 package io.drainproxy.tools.manifest;
 
+import static io.drainproxy.tools.text.Words.counted;
+
 import io.drainproxy.config.UserError;
 import io.drainproxy.tools.manifest.check.Checker;
 import io.drainproxy.tools.manifest.check.Fault;
@@ -57,13 +59,9 @@ public final class CheckCommand implements Callable<Integer> {
     int without = result.workloads() - result.withSidecar();
     out.printf(
         "%s in %s with the sidecar%s%n",
-        count(result.faults().size(), "fault"),
-        count(result.withSidecar(), "workload"),
-        without == 0 ? "" : "; " + count(without, "workload") + " without it");
-  }
-
-  private static String count(int number, String noun) {
-    return number + " " + noun + (number == 1 ? "" : "s");
+        counted(result.faults().size(), "fault"),
+        counted(result.withSidecar(), "workload"),
+        without == 0 ? "" : "; " + counted(without, "workload") + " without it");
   }
 
   private static Node asJson(Checker.Result result) {

@@ -3,6 +3,7 @@ package io.drainproxy.tools.drill;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.drainproxy.config.Header;
 import io.drainproxy.config.Signal;
 import io.drainproxy.config.StopMethod;
 import io.drainproxy.config.UserError;
@@ -36,7 +37,7 @@ class DrillOptionsTest {
     assertThat(plan.path(ClientKind.SLOW)).isEqualTo("/search?q=a%20b&city=K%C3%B6ln&n=%31");
     assertThat(plan.lag()).isEqualTo(Duration.ofMillis(1500));
     assertThat(plan.stopSignal()).isEqualTo(Signal.QUIT);
-    assertThat(plan.headers()).containsExactly(Map.entry("Authorization", "Bearer x"));
+    assertThat(plan.headers()).containsExactly(new Header("Authorization", "Bearer x"));
   }
 
   @Test

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * sidecar's own parser. A variable that is refused is set aside, so that the next fault shows too.
  */
 public final class ProxySettings {
-  private static final String FILE_VARIABLE = "DRAIN_CONFIG";
   private static final String SOME_ADDRESS = "192.0.2.1";
   private static final Pattern REFERENCE = Pattern.compile("\\$\\(([\\w.-]+)\\)");
   private static final Pattern WORD = Pattern.compile("[\\w.-]+");
@@ -146,7 +145,8 @@ public final class ProxySettings {
   }
 
   private Optional<Node> settingsFile(List<String> command) {
-    String path = Optional.ofNullable(environment.remove(FILE_VARIABLE)).orElse("").strip();
+    String path =
+        Optional.ofNullable(environment.remove(Settings.FILE_VARIABLE)).orElse("").strip();
     for (int i = 0; i < command.size(); i++) {
       if (command.get(i).startsWith("--config=")) {
         path = command.get(i).substring("--config=".length());

@@ -15,6 +15,7 @@ enum Workload {
   H2_CONNECTIONS("HTTP/2, 64 connections x 1 stream", new H2load(64, 1)),
   DOWNLOAD("1 MiB downloads, 8 connections", Wrk.get(8, "/download")),
   UPLOAD("1 MiB uploads, 8 connections", new Wrk(8, "/upload", App.LARGE_BODY, List.of())),
+  MANY_DOWNLOADS("1 MiB downloads, 64 connections", Wrk.get(64, "/download")),
   NEW_CONNECTION("A new connection per request", Wrk.get(64, Load.PATH, "Connection: close")),
   CHUNKED("Responses of 8 small chunks", Wrk.get(64, Load.PATH)),
   COOKIES("8 KB of cookies", Wrk.get(64, Load.PATH, "Cookie: session=" + "c".repeat(8000))),
@@ -44,7 +45,7 @@ enum Workload {
   }
 
   boolean isBulk() {
-    return this == DOWNLOAD || this == UPLOAD;
+    return this == DOWNLOAD || this == UPLOAD || this == MANY_DOWNLOADS;
   }
 
   /** 10,000, or as many as the limit on open files allows: two for each, and some to spare. */

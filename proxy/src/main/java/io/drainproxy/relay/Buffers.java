@@ -2,6 +2,7 @@ package io.drainproxy.relay;
 
 import io.drainproxy.transport.KernelPipe;
 import io.drainproxy.transport.Transport;
+import io.drainproxy.wire.Side;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
@@ -20,7 +21,6 @@ final class Buffers {
   static final int LARGEST_READ = 256 * 1024;
 
   private static final int MOST_PIPES = 32;
-  private static final int MOST_ROOMY_FLOWS = 16;
 
   private static final Logger LOG = LoggerFactory.getLogger(Buffers.class);
   private static final int SMALLEST_READ = 2048;
@@ -34,9 +34,10 @@ final class Buffers {
   private final UnpooledByteBufAllocator backlogs = new UnpooledByteBufAllocator(true);
   private final UnpooledByteBufAllocator held = new UnpooledByteBufAllocator(true);
   private final Deque<KernelPipe> idlePipes = new ArrayDeque<>();
+  private final Rooms uploads = new Rooms();
+  private final Rooms downloads = new Rooms();
   private final Transport transport;
   private int pipes;
-  private int roomyFlows;
 
   Buffers(Transport transport) {
     this.transport = transport;
@@ -64,15 +65,8 @@ final class Buffers {
         || held.metric().usedDirectMemory() <= (stale ? BUDGET : MOST_HELD);
   }
 
-  /** Returns whether one more flow may have roomy socket buffers, and counts it if so. */
-  boolean takeRoom() {
-    boolean taken = roomyFlows < MOST_ROOMY_FLOWS;
-    roomyFlows += taken ? 1 : 0;
-    return taken;
-  }
-
-  void giveBackRoom() {
-    roomyFlows--;
+  Rooms rooms(Side source) {
+    return source == Side.CLIENT ? uploads : downloads;
   }
 
   /** Returns an empty pipe, or null if there is none to be had and bytes must be copied. */

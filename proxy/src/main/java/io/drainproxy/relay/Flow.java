@@ -18,29 +18,19 @@ final class Flow {
   private static final int BULK = 16 * 1024;
 
   private static final int LARGEST_SPLICE = 1 << 20;
-  private static final int ROOMY_BUFFER = 1 << 20;
-  private static final int TIGHT_BUFFER = 64 * 1024;
-
-  /** The size of the kernel's buffers on this flow. */
-  private enum Room {
-    UNLIMITED,
-    ROOMY,
-    TIGHT
-  }
 
   private final Connection connection;
   private final Conversation conversation;
   private final Buffers buffers;
   private final Peer source;
   private final Peer target;
+  private final Room room;
 
   /** Input that the conversation has left unconsumed. */
   private @Nullable ByteBuf held;
 
   private boolean bulk;
   private int readSize = Buffers.USUAL_READ;
-  private long moved;
-  private Room room = Room.UNLIMITED;
 
   Flow(
       Connection connection, Conversation conversation, Buffers buffers, Peer source, Peer target) {
@@ -49,6 +39,7 @@ final class Flow {
     this.buffers = buffers;
     this.source = source;
     this.target = target;
+    this.room = new Room(buffers.rooms(source.side), source, target);
   }
 
   /** Backpressure: nothing is read while the last read is still waiting to go out. */
@@ -77,12 +68,7 @@ final class Flow {
       }
       if (count > 0) {
         bulk = count >= BULK;
-      }
-      moved += count;
-      if (room == Room.UNLIMITED && bulk) {
-        limitSocketBuffers();
-      } else if (room == Room.UNLIMITED && moved > TIGHT_BUFFER && moved - count <= TIGHT_BUFFER) {
-        target.limitOutput(TIGHT_BUFFER); // Small reads can pile up too.
+        room.read(count, bulk, !wantsInput());
       }
       return count;
     } catch (ConnectException e) {
@@ -90,19 +76,6 @@ final class Flow {
     } catch (IOException e) {
       source.failed();
       return 0;
-    }
-  }
-
-  /**
-   * A stalled transfer fills the kernel's buffers, which count against the container's memory. A
-   * client's input is left to the kernel's tuning where it can be, as the client may be far away.
-   */
-  private void limitSocketBuffers() {
-    room = buffers.takeRoom() ? Room.ROOMY : Room.TIGHT;
-    int bytes = room == Room.ROOMY ? ROOMY_BUFFER : TIGHT_BUFFER;
-    target.limitOutput(bytes);
-    if (source.side == Side.APP || room == Room.TIGHT) {
-      source.limitInput(bytes);
     }
   }
 
@@ -205,10 +178,7 @@ final class Flow {
 
   void close() {
     release();
-    if (room == Room.ROOMY) {
-      buffers.giveBackRoom();
-    }
-    room = Room.TIGHT;
+    room.close();
   }
 
   private void release() {

@@ -15,6 +15,7 @@ final class Peer implements Link.Handler {
   private @Nullable Link link;
   private boolean inputEnded;
   private boolean outputEnded;
+  private boolean beingRead;
 
   /** Whether a write has failed, and whether that showed a reset that no FIN came before. */
   private boolean writeFailed;
@@ -73,8 +74,8 @@ final class Peer implements Link.Handler {
   }
 
   /** Whether the peer takes nothing more, and has nothing more to give that would be read. */
-  boolean gone(boolean beingRead) {
-    return writeFailed && (inputEnded || !beingRead);
+  boolean gone(boolean toBeRead) {
+    return writeFailed && (inputEnded || !toBeRead);
   }
 
   boolean closed() {
@@ -135,9 +136,14 @@ final class Peer implements Link.Handler {
   }
 
   void want(boolean reads) {
+    beingRead = reads;
     if (link != null) {
       link.want(reads && !inputEnded, !outbox.isEmpty());
     }
+  }
+
+  boolean beingRead() {
+    return beingRead;
   }
 
   boolean ending() {
@@ -150,9 +156,16 @@ final class Peer implements Link.Handler {
     }
   }
 
-  void limitInput(int bytes) {
+  /** Stops the input buffer's growth, at its present size if that is within these bounds. */
+  void limitInput(int least, int most) {
     if (link != null) {
-      link.limitInput(bytes);
+      link.limitInput(Math.clamp(link.inputBuffer(), least, most));
+    }
+  }
+
+  void freeInput(int least) {
+    if (link != null) {
+      link.freeInput(Math.max(link.inputBuffer(), least));
     }
   }
 

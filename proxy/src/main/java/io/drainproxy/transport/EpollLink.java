@@ -34,7 +34,9 @@ final class EpollLink implements Link, EpollIoHandle {
 
   private static final int SOL_SOCKET = 1;
   private static final int SO_RCVBUF = 8;
+  private static final int SO_BUF_LOCK = 72; // Since Linux 5.14.
   private static final int TCP_CORK = 3;
+  private static final int TCP_WINDOW_CLAMP = 10;
   private static final int TCP_INFO = 11;
 
   // Offsets in struct tcp_info.
@@ -178,9 +180,27 @@ final class EpollLink implements Link, EpollIoHandle {
     return info.clear();
   }
 
+  /** Linux doubles the size that it is given, and reports the result. */
+  @Override
+  public int inputBuffer() {
+    try {
+      return socket.getReceiveBufferSize() / 2;
+    } catch (IOException | ChannelException e) {
+      return 0;
+    }
+  }
+
   @Override
   public void limitInput(int bytes) {
     set(SOL_SOCKET, SO_RCVBUF, bytes);
+  }
+
+  /** Tuning alone would not do: it grows a buffer only for a rate that the old cap rules out. */
+  @Override
+  public void freeInput(int bytes) {
+    limitInput(bytes);
+    set(EpollTransport.SOL_TCP, TCP_WINDOW_CLAMP, bytes);
+    set(SOL_SOCKET, SO_BUF_LOCK, 0);
   }
 
   @Override

@@ -51,8 +51,16 @@ public interface Link {
   /** Whether the peer has acknowledged all that was written, as far as can be known. */
   boolean delivered();
 
+  /** Returns the input buffer's present size, in the unit of {@link #limitInput}; 0 if unknown. */
+  int inputBuffer();
+
   /** Caps the input that the kernel keeps, which counts against the container's memory. */
   void limitInput(int bytes);
+
+  /** Raises the cap on input to this, and lets the kernel tune it from there if it can. */
+  default void freeInput(int bytes) {
+    limitInput(bytes);
+  }
 
   /** Caps the unsent output that the kernel keeps. */
   void limitOutput(int bytes);

@@ -89,6 +89,15 @@ final class NioLink implements Link {
   }
 
   @Override
+  public int inputBuffer() {
+    try {
+      return channel.getOption(StandardSocketOptions.SO_RCVBUF);
+    } catch (IOException e) {
+      return 0;
+    }
+  }
+
+  @Override
   public void limitInput(int bytes) {
     set(StandardSocketOptions.SO_RCVBUF, bytes);
   }

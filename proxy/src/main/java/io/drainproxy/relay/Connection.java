@@ -60,6 +60,7 @@ final class Connection {
     if (greeting != null) {
       app.outbox.inject(greeting);
     }
+    dial(null);
     ready(client, true);
   }
 
@@ -116,11 +117,7 @@ final class Connection {
     }
   }
 
-  /** The first flush to the app dials it, and comes just after the first read from the client. */
   void flush(Peer peer) {
-    if (peer == app && !dialer.started()) {
-      dial(null);
-    }
     try {
       if (peer.flush() > 0 && peer == client) {
         timers.active(caller.now());

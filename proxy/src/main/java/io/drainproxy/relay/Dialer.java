@@ -16,7 +16,6 @@ final class Dialer {
   private final InetAddress reached;
   private @Nullable Route route;
   private @Nullable Iterator<Route> others;
-  private boolean started;
   private boolean failed;
   private boolean closeCounted;
 
@@ -27,7 +26,6 @@ final class Dialer {
 
   /** Starts the next attempt, or returns null if there is none left. */
   @Nullable Link next(@Nullable IOException lastFailure) {
-    started = true;
     IOException failure = lastFailure;
     while ((route = nextRoute(failure == null)) != null) {
       try {
@@ -58,10 +56,6 @@ final class Dialer {
       port.app.found(route);
       others = null;
     }
-  }
-
-  boolean started() {
-    return started;
   }
 
   boolean failed() {

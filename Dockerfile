@@ -7,14 +7,14 @@ RUN command -v nft >/dev/null || \
 WORKDIR /src
 COPY . .
 RUN mvn -B -q -pl tools,image -am -Dmaven.test.skip=true package
-RUN image/assemble
+RUN image/assemble /opt/drain-proxy && mkdir /links && ln -s /opt/drain-proxy/bin/drain-proxy /links
 
 FROM ${RUNTIME_IMAGE}
 LABEL org.opencontainers.image.title="drain-proxy" \
       org.opencontainers.image.description="Lets a pod finish its requests before its app is stopped" \
       org.opencontainers.image.licenses="Apache-2.0"
 COPY --from=build /opt/drain-proxy /opt/drain-proxy
-COPY --from=build /usr/local/bin/drain-proxy /usr/local/bin/drain-proxy
+COPY --from=build /links /usr/local/bin
 ENV PATH=/usr/local/bin:/usr/bin:/bin MALLOC_ARENA_MAX=1
 USER 65532:65532
 EXPOSE 8000 9902

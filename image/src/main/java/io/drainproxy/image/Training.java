@@ -3,6 +3,7 @@ package io.drainproxy.image;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -12,11 +13,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
-/** Starts the given program on its default ports, and plays its app, clients and kubelet. */
+/** Starts the given program on free ports, and plays its app, clients and kubelet. */
 public final class Training {
-  private static final int PORT = 8000;
-  private static final int ADMIN = 9901;
-  private static final int METRICS = 9902;
+  private static final int PORT = freePort();
+  private static final int APP = freePort();
+  private static final int ADMIN = freePort();
+  private static final int METRICS = freePort();
 
   private Training() {}
 
@@ -24,7 +26,13 @@ public final class Training {
     ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
     builder
         .environment()
-        .putAll(Map.of("DRAIN_GRACE_PERIOD", "4", "DRAIN_ADMIN_NODE_IP", "192.0.2.1"));
+        .putAll(
+            Map.of(
+                "DRAIN_PORTS", PORT + ":" + APP,
+                "DRAIN_ADMIN_PORT", "" + ADMIN,
+                "DRAIN_METRICS_PORT", "" + METRICS,
+                "DRAIN_GRACE_PERIOD", "4",
+                "DRAIN_ADMIN_NODE_IP", "192.0.2.1"));
     Process sidecar = builder.start();
     try {
       live(sidecar);
@@ -38,7 +46,7 @@ public final class Training {
   }
 
   private static void live(Process sidecar) throws IOException, InterruptedException {
-    try (ServerSocket app = new ServerSocket(8080, 128, InetAddress.getLoopbackAddress())) {
+    try (ServerSocket app = new ServerSocket(APP, 128, InetAddress.getLoopbackAddress())) {
       app.setSoTimeout(Conversation.TIMEOUT_MILLIS);
       awaitReady(sidecar);
       List<Conversation> open = new Traffic(PORT, app).send();
@@ -65,6 +73,14 @@ public final class Training {
         }
         Thread.sleep(100);
       }
+    }
+  }
+
+  private static int freePort() {
+    try (ServerSocket socket = new ServerSocket(0)) {
+      return socket.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

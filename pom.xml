@@ -5,7 +5,7 @@
 
   <groupId>io.drainproxy</groupId>
   <artifactId>drain-proxy-parent</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
 
   <name>drain-proxy</name>
@@ -28,6 +28,8 @@
   </modules>
 
   <properties>
+    <!-- The release. The poms and the code take it from here. -->
+    <revision>0.2.0</revision>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <netty.version>4.2.21.Final</netty.version>

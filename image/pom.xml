@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.drainproxy</groupId>
     <artifactId>drain-proxy-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>drain-proxy-image</artifactId>

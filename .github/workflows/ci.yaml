@@ -57,12 +57,12 @@ jobs:
           kubectl_version: v1.34.0
           cluster_name: kind
           config: .ci/kind.yaml
-      - run: docker build --tag drain-proxy:0.1.0 .
+      - run: docker build --tag "drain-proxy:$(.ci/version)" .
       - run: docker build --tag drain-proxy-apps:1 integration-tests/src/test/resources/cluster
-      - run: kind load docker-image drain-proxy:0.1.0 drain-proxy-apps:1
+      - run: kind load docker-image "drain-proxy:$(.ci/version)" drain-proxy-apps:1
       - run: >-
           mvn -B --no-transfer-progress -pl integration-tests -am verify -Dgroups=container,cluster
-          -Dit.strict=true -Dit.image=drain-proxy:0.1.0 -Dit.context=kind-kind
+          -Dit.strict=true -Dit.image="drain-proxy:$(.ci/version)" -Dit.context=kind-kind
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

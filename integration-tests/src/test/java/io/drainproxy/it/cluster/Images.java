@@ -8,7 +8,7 @@ import java.util.List;
 
 /** The images that the tests run, and the programs that they run in them. */
 public final class Images {
-  public static final String SIDECAR = System.getProperty("it.image", "drain-proxy:0.1.0");
+  public static final String SIDECAR = System.getProperty("it.image", "drain-proxy:0.2.0");
 
   /** Python with grpcio, nginx and curl, as built by the Dockerfile beside the scripts. */
   public static final String APPS = System.getProperty("it.apps-image", "drain-proxy-apps:1");

@@ -27,7 +27,7 @@ import tools.jackson.jr.ob.JSON;
 class AdoptionIT {
   private static final String PROBE_BY_NAME =
       "readinessProbe: {tcpSocket: {port: http}, periodSeconds: 2}";
-  private static final String DEFAULT_IMAGE = "drain-proxy:0.1.0";
+  private static final String DEFAULT_IMAGE = "drain-proxy:0.2.0";
 
   /** Covers the routing's lag behind a plain pod, so that any refusal is the adoption's fault. */
   private static final int SLEEP = 5;

@@ -140,8 +140,9 @@ class CheckRisksTest {
     assertThat(rules(inject(shell).output(), "notices")).containsExactly("shell");
     assertThat(rules(inject(script).output(), "notices")).containsExactly("shell");
     assertThat(rules(health, "notices")).containsOnly("probe-port");
-    assertThat(rules(Samples.resource("release-0.1.0/named.yaml"), "notices"))
-        .containsExactly("old-sidecar");
+    String first = Samples.resource("release-0.1.0/named.yaml");
+    assertThat(rules(first, "risks")).containsExactly("old-sidecar");
+    assertThat(rules(first.replace(":0.1.0", ":latest"), "notices")).containsExactly("old-sidecar");
     assertThat(check(inject(shell).output(), "--strict").output())
         .contains(": notice: container app");
   }

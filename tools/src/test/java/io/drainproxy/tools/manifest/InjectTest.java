@@ -94,7 +94,7 @@ class InjectTest {
     String injected = inject(WEB).output();
 
     assertThat(inject(injected, "--image", "drain-proxy:9").output())
-        .isEqualTo(injected.replace("drain-proxy:0.1.0", "drain-proxy:9"));
+        .isEqualTo(injected.replace("drain-proxy:0.2.0", "drain-proxy:9"));
   }
 
   @ParameterizedTest

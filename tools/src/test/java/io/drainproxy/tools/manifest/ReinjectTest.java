@@ -111,7 +111,7 @@ class ReinjectTest {
 
     Run run = inject(outside, "--image=example.com/proxy:2");
 
-    assertThat(run.output()).isEqualTo(outside.replace("drain-proxy:0.1.0", "example.com/proxy:2"));
+    assertThat(run.output()).isEqualTo(outside.replace("drain-proxy:0.2.0", "example.com/proxy:2"));
     assertThat(run.err()).contains("only --image");
   }
 

@@ -50,6 +50,11 @@ public enum CloseReason {
     return manner == Manner.RESET;
   }
 
+  /** Whether the client or the app chose it, and not the proxy. */
+  public boolean byPeer() {
+    return this == APP_CLOSED || this == APP_RESET || this == CLIENT_RESET;
+  }
+
   /** Takes whether the app had been shown the client's close, to which it may have reacted. */
   public Result resultOfUnanswered(boolean clientClosedFirst) {
     boolean byApp = this == APP_CLOSED || this == APP_RESET;

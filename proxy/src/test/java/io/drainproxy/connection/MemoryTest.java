@@ -87,7 +87,7 @@ class MemoryTest {
       for (int id = 1; id < 10_000; id += 2) {
         client.send(Frame.headers(id, Frame.REQUEST_BLOCK, false));
         proxy.loop.run();
-        app.send(Frame.response(id));
+        app.send(Frame.headers(id, "\u008d", true)); // 404
         proxy.loop.run();
       }
     }

@@ -108,13 +108,20 @@ public final class Http1 extends Protocol {
   }
 
   @Override
+  public void closing(CloseReason reason) {
+    if (reason.byPeer()) {
+      pipeline.uploadEnded();
+    }
+  }
+
+  @Override
   public void urged() {
     responses.urged();
   }
 
   @Override
   public boolean idle() {
-    return pipeline.size() == 0 && pipeline.next == null;
+    return pipeline.idle();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.drainproxy.protocol.http1;
 
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
+import io.drainproxy.exchange.Result;
 import io.drainproxy.protocol.Host;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,12 @@ final class Pipeline {
   /** The proxy's own answer, sent after the responses due. */
   private byte @Nullable [] refusal;
 
+  /** Whether the body of the newest request is still arriving. */
+  boolean uploading;
+
+  /** A request that the app has accepted early. It is in flight until its body has passed. */
+  private @Nullable Exchange acceptedEarly;
+
   Pipeline(Host host) {
     this.host = host;
   }
@@ -70,6 +77,29 @@ final class Pipeline {
     request.nextSpare = spare;
     spare = request;
     return request.exchange;
+  }
+
+  /** The oldest request has its whole response. An app that accepted it may go on reading it. */
+  void answered(boolean accepted) {
+    Exchange exchange = removeFirst();
+    if (uploading && accepted && requests.isEmpty()) {
+      acceptedEarly = exchange;
+    } else {
+      host.answered(exchange, Result.DELIVERED);
+    }
+  }
+
+  /** The newest request's body has passed whole, or one of the peers has broken it off. */
+  void uploadEnded() {
+    uploading = false;
+    if (acceptedEarly != null) {
+      host.answered(acceptedEarly, Result.DELIVERED);
+      acceptedEarly = null;
+    }
+  }
+
+  boolean idle() {
+    return requests.isEmpty() && next == null && acceptedEarly == null;
   }
 
   Exchange removeLast() {

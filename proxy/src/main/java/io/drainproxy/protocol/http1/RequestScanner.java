@@ -96,6 +96,7 @@ final class RequestScanner {
     } else {
       body.expectLength(head.contentLength);
     }
+    pipeline.uploading = uploading();
     int end = from + head.length;
     head.reset();
     return end;
@@ -150,6 +151,7 @@ final class RequestScanner {
       host.toApp().forward(bytes, from, end);
     }
     lost = body.broken();
+    afterBodyBytes();
     return end;
   }
 
@@ -169,6 +171,13 @@ final class RequestScanner {
 
   void skipped(int count) {
     body.skipPayload(count);
+    afterBodyBytes();
+  }
+
+  private void afterBodyBytes() {
+    if (!body.open()) {
+      pipeline.uploadEnded();
+    }
   }
 
   boolean waitsForApp() {
@@ -202,6 +211,7 @@ final class RequestScanner {
 
   /** Half a head is never forwarded: an app might take the close for its end. */
   void clientEnded() {
+    pipeline.uploadEnded();
     if (pipeline.next != null) {
       host.failed(takeNext(), Result.CLIENT_LEFT);
     }

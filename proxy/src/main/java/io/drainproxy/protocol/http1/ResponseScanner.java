@@ -38,6 +38,9 @@ final class ResponseScanner {
 
   private boolean switched;
 
+  /** Whether the current response's status is a success. */
+  private boolean accepted;
+
   ResponseScanner(Host host, Pipeline pipeline) {
     this.host = host;
     this.out = host.toClient();
@@ -101,6 +104,7 @@ final class ResponseScanner {
       out.forward(bytes, from, from + head.length);
     }
     request.exchange.setEndable(false);
+    accepted = status < 300;
     if (unframed) {
       return;
     }
@@ -159,7 +163,7 @@ final class ResponseScanner {
       endedByProxy(CloseReason.EVENTS_ENDED);
     } else if (!body.open()) {
       events = null;
-      host.answered(pipeline.removeFirst(), Result.DELIVERED);
+      pipeline.answered(accepted);
     }
   }
 

@@ -26,11 +26,12 @@ enum Field {
   static final int HAS_LENGTH = 1 << 5;
   static final int INTERIM = 1 << 6;
   static final int OK = 1 << 7;
+  static final int DECLINED = 1 << 8;
 
   /** The bits from here on hold one more than the index of a usual method. */
-  private static final int METHOD_SHIFT = 8;
+  private static final int METHOD_SHIFT = 9;
 
-  static final int FACT_BITS = 12;
+  static final int FACT_BITS = 13;
 
   /** No name above is longer, in Huffman's code or out of it. */
   static final int LONGEST_NAME = 16;
@@ -96,15 +97,20 @@ enum Field {
       case PATH ->
           (rules.isProbePath(value, 0, Bytes.find(value, 0, end, '?')) ? PROBE : 0)
               | (rules.isEndless(value, 0, end) ? LISTED : 0);
-      case STATUS ->
-          Bytes.startsWith(value, 0, end, STATUS_OK)
-              ? OK
-              : end > 0 && value.getByte(0) == '1' ? INTERIM : 0;
+      case STATUS -> end == 0 ? 0 : statusFacts(value, end);
       case USER_AGENT -> rules.isProbeAgent(value, 0, end) ? PROBE : 0;
       case CONTENT_TYPE ->
           isGrpc(value, end) ? GRPC : Signatures.isEventStream(value, 0, end) ? EVENT_STREAM : 0;
       case CONTENT_ENCODING -> Signatures.isCompression(value, 0, end) ? COMPRESSED : 0;
       case CONTENT_LENGTH -> HAS_LENGTH;
+    };
+  }
+
+  private static int statusFacts(ByteBuf value, int end) {
+    return switch (value.getByte(0)) {
+      case '1' -> INTERIM;
+      case '2' -> Bytes.startsWith(value, 0, end, STATUS_OK) ? OK : 0;
+      default -> DECLINED;
     };
   }
 

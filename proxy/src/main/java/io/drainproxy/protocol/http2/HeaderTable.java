@@ -39,7 +39,8 @@ final class HeaderTable {
     STATIC[3] = entry(Field.METHOD, Field.methodFact(Methods.indexOf("POST")));
     STATIC[4] = entry(Field.PATH, 0) | IS_STATIC_PATH | 1L << LENGTH_SHIFT;
     STATIC[5] = entry(Field.PATH, 0) | IS_STATIC_PATH | 11L << LENGTH_SHIFT;
-    Arrays.fill(STATIC, 8, 15, entry(Field.STATUS, 0));
+    Arrays.fill(STATIC, 9, 11, entry(Field.STATUS, 0));
+    Arrays.fill(STATIC, 11, 15, entry(Field.STATUS, Field.DECLINED));
     STATIC[8] = entry(Field.STATUS, Field.OK);
     STATIC[26] = entry(Field.CONTENT_ENCODING, 0);
     STATIC[28] = entry(Field.CONTENT_LENGTH, Field.HAS_LENGTH);

@@ -237,6 +237,13 @@ public final class Http2 extends Protocol {
   }
 
   @Override
+  public void closing(CloseReason reason) {
+    if (reason.byPeer()) {
+      streams.uploadsEnded();
+    }
+  }
+
+  @Override
   public int heapBytes() {
     return requestHeaders.heapBytes() + responseHeaders.heapBytes() + streams.heapBytes();
   }

@@ -10,10 +10,14 @@ import org.jspecify.annotations.Nullable;
 final class Stream {
   int id;
 
-  /** Null once the app has ended its side. */
+  /** Null once the app has ended its side, and wants no more of the request. */
   @Nullable Exchange exchange;
 
   boolean clientEnded;
+
+  /** Whether the app has ended its side with a success, and may still be reading the request. */
+  boolean acceptedEarly;
+
   @Nullable Stream nextSpare;
 
   /** Follows the response's data, if it is endless. */
@@ -21,6 +25,7 @@ final class Stream {
 
   private boolean grpc;
   private boolean responded;
+  private boolean accepted;
 
   void open(int streamId, Exchange begun) {
     id = streamId;
@@ -29,6 +34,8 @@ final class Stream {
     messages = null;
     grpc = false;
     responded = false;
+    accepted = false;
+    acceptedEarly = false;
   }
 
   /** Takes the facts of the request's header block. */
@@ -46,6 +53,7 @@ final class Stream {
       return;
     }
     responded = true;
+    accepted = !grpc && (facts & Field.DECLINED) == 0;
     boolean openEnded = (facts & (Field.OK | Field.HAS_LENGTH | Field.COMPRESSED)) == Field.OK;
     boolean events = openEnded && (facts & Field.EVENT_STREAM) != 0;
     grpc &= openEnded && (facts & Field.GRPC) != 0;
@@ -56,6 +64,11 @@ final class Stream {
       exchange.setKind(Kind.EVENT_STREAM);
       messages = host.eventBoundaries();
     }
+  }
+
+  /** Whether the rest of the request matters after the response. A gRPC status ends the call. */
+  boolean awaitsUpload() {
+    return !clientEnded && accepted && messages == null && exchange != null && !exchange.listed();
   }
 
   /** Whether the stream has been answered, or a drain wants it ended and it can be at once. */

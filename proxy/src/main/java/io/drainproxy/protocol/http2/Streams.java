@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The open streams of one HTTP/2 connection. A stream is unanswered until the app has ended its
- * side, and open until both peers have.
+ * side and has all that it wants of the request, and open until both peers have.
  */
 final class Streams {
   /** Servers allow a few hundred at once, and refuse the rest with a reset. */
@@ -78,11 +78,26 @@ final class Streams {
     }
     if (sender == Side.CLIENT) {
       stream.clientEnded = true;
+      uploadEnded(stream);
+    } else if (stream.awaitsUpload()) {
+      stream.acceptedEarly = true;
     } else if (stream.exchange != null) {
       host.answered(takeExchange(stream), Result.DELIVERED);
     }
     if (stream.clientEnded && stream.exchange == null) {
       remove(stream);
+    }
+  }
+
+  /** One of the peers has ended the connection, and with it every upload. */
+  void uploadsEnded() {
+    open.values().forEach(this::uploadEnded);
+  }
+
+  private void uploadEnded(Stream stream) {
+    if (stream.acceptedEarly) {
+      stream.acceptedEarly = false;
+      host.answered(takeExchange(stream), Result.DELIVERED);
     }
   }
 
@@ -92,6 +107,7 @@ final class Streams {
     if (stream == null) {
       return;
     }
+    uploadEnded(stream);
     if (stream.exchange != null) {
       host.failed(takeExchange(stream), result);
     }
@@ -144,7 +160,7 @@ final class Streams {
     return false;
   }
 
-  /** Whether a client is still sending a request that has been answered early. */
+  /** Whether a client is still sending a request that has been declined. */
   boolean anyUploadLeft() {
     return open.size() > unanswered;
   }

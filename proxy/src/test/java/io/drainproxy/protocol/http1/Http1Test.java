@@ -163,7 +163,7 @@ public class Http1Test {
   @Test
   void anUploadGoesOnAfterAnEarlyLastResponse() {
     Tap tap = new Tap().client(POST + "ab").urge(Urgency.LEAVE).app(OK);
-    assertThat(tap.inFlight()).isZero();
+    assertThat(tap.inFlight()).isOne();
     assertThat(tap.finished()).isFalse();
     assertThat(tap.client("cd" + GET).toApp()).isEqualTo(POST + "abcd");
     assertThat(tap.finished()).isTrue();

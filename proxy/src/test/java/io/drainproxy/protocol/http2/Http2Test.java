@@ -81,7 +81,7 @@ class Http2Test {
   void anUploadThatWasAnsweredEarlyMayFinish() {
     Tap tap = connected().client(Frame.of(Frames.HEADERS, Frame.END_HEADERS, 1, "\u0083"));
     tap.app(response(1)).urge(Urgency.LEAVE).client(Frame.acks(tap.toClient()));
-    assertThat(tap.inFlight()).isZero();
+    assertThat(tap.inFlight()).isOne();
     assertThat(tap.finished()).isFalse();
     assertThat(tap.client(Frame.of(Frames.DATA, Frame.END_STREAM, 1, "rest")).finished()).isTrue();
   }

@@ -10,7 +10,6 @@ import io.drainproxy.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,19 +22,12 @@ public final class Redirects {
       "the redirect was installed for another user or other ports; give `drain-proxy redirect`"
           + " this container's ports and metrics.port, and its uid as redirect.user";
 
-  /**
-   * That answer comes as an exception, which costs a third of a connection, so it is kept a moment.
-   */
-  private static final long UNTRACKED_FOR = Duration.ofMillis(10).toNanos();
-
   private final Plan plan;
   private final List<InetAddress> node;
+  private final TrackedConnections tracked;
   private final KubeletProbes probes = new KubeletProbes();
   private final ThrottledLog log = new ThrottledLog();
   private Installed installed;
-
-  /** When the kernel last said that it does not track a connection, as it must for any rules. */
-  private long untrackedAt = System.nanoTime() - UNTRACKED_FOR;
 
   /**
    * Looks for the rules.
@@ -43,6 +35,11 @@ public final class Redirects {
    * @throws UserError if there are some, and this process cannot work with them
    */
   public Redirects(Settings settings, Transport transport) {
+    this(settings, transport, new TrackedConnections(TrackedConnections.KERNELS_COUNT));
+  }
+
+  Redirects(Settings settings, Transport transport, TrackedConnections tracked) {
+    this.tracked = tracked;
     this.plan = Plan.of(settings);
     this.node = NodeAddresses.of(settings);
     try {
@@ -87,12 +84,10 @@ public final class Redirects {
 
   private @Nullable Redirected recognise(
       Plan.Port port, Link link, InetAddress client, InetAddress reached) throws IOException {
-    long now = System.nanoTime();
-    if (installed == Installed.NONE && now - untrackedAt < UNTRACKED_FOR) {
+    if (installed == Installed.NONE && tracked.none()) {
       return null;
     }
     InetSocketAddress dialled = link.originalDestination(reached);
-    untrackedAt = dialled == null ? now : untrackedAt;
     if (dialled == null && installed == Installed.OURS) {
       throw new IOException("the kernel has forgotten where its client dialled");
     }

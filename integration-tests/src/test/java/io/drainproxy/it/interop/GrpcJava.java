@@ -9,14 +9,17 @@ import io.drainproxy.it.support.Wait;
 import io.drainproxy.it.support.Wire;
 import io.grpc.Attributes;
 import io.grpc.CallOptions;
+import io.grpc.ChannelCredentials;
 import io.grpc.ClientStreamTracer;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
+import io.grpc.InsecureServerCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
 import io.grpc.ServerCall;
+import io.grpc.ServerCredentials;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerTransportFilter;
 import io.grpc.Status;
@@ -60,6 +63,10 @@ public final class GrpcJava implements AutoCloseable {
 
   /** Starts a server, which reports the id of each call that it runs. */
   public GrpcJava(int port, Consumer<String> ran) {
+    this(port, ran, InsecureServerCredentials.create());
+  }
+
+  GrpcJava(int port, Consumer<String> ran, ServerCredentials credentials) {
     this.ran = ran;
     ServerServiceDefinition service =
         ServerServiceDefinition.builder(SERVICE)
@@ -78,7 +85,7 @@ public final class GrpcJava implements AutoCloseable {
           }
         };
     server =
-        NettyServerBuilder.forAddress(new InetSocketAddress(Wire.LOOPBACK, port))
+        NettyServerBuilder.forAddress(new InetSocketAddress(Wire.LOOPBACK, port), credentials)
             .addService(service)
             .addService(GrpcHealth.service())
             .addTransportFilter(counter)
@@ -108,8 +115,11 @@ public final class GrpcJava implements AutoCloseable {
   }
 
   public static ManagedChannel channel(int port) {
-    return Grpc.newChannelBuilderForAddress(
-            Wire.LOOPBACK, port, InsecureChannelCredentials.create())
+    return channel(port, InsecureChannelCredentials.create());
+  }
+
+  static ManagedChannel channel(int port, ChannelCredentials credentials) {
+    return Grpc.newChannelBuilderForAddress(Wire.LOOPBACK, port, credentials)
         .proxyDetector(_ -> null)
         .disableRetry()
         .build();

@@ -45,11 +45,6 @@ public record Budget(
     return Duration.ofSeconds(seconds);
   }
 
-  /** Returns the shortest grace period whose derived {@code settle.max} is at least this long. */
-  public static Duration gracePeriodToSettle(Duration settling) {
-    return gracePeriodFor(deadlineToSettle(settling));
-  }
-
   static Budget read(Values values) {
     Duration grace = values.duration("grace-period");
     if (grace.isZero()) {
@@ -104,7 +99,7 @@ public record Budget(
     Duration needed =
         values.optionalDuration("stop.reserve").isPresent()
             ? deadlineToSettle(lag).plus(reserve)
-            : gracePeriodToSettle(lag);
+            : gracePeriodFor(deadlineToSettle(lag));
     String fix =
         roomGiven
             ? "raise settle.max"

@@ -77,7 +77,7 @@ final class ConnectionPolicy {
   }
 
   private void countIfEndless(Exchange exchange) {
-    streamsSeen += StreamEndSchedule.isEndless(exchange) ? 1 : 0;
+    streamsSeen += exchange.endless() ? 1 : 0;
   }
 
   private void urge(OpenConnection connection, Urgency least, long now) {
@@ -86,7 +86,7 @@ final class ConnectionPolicy {
         .account()
         .forEachUnanswered(
             exchange -> {
-              if (StreamEndSchedule.isEndless(exchange)) {
+              if (exchange.endless()) {
                 long began = exchange.since() - start;
                 exchange.setEndWanted(
                     streams.wanted(exchange, began, connection.serial(), now - start));

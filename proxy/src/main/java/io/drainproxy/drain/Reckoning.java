@@ -48,7 +48,7 @@ record Reckoning(Run run, Drain.Parts parts, List<PortMapping> ports) {
 
   /** One that the proxy can end is left only because something else on its connection is. */
   private static boolean neverFinishes(Exchange exchange) {
-    return StreamEndSchedule.isEndless(exchange) && !exchange.endable();
+    return exchange.endless() && !exchange.endable();
   }
 
   private static boolean willBeCut(Exchange exchange) {

@@ -31,13 +31,6 @@ final class StreamEndSchedule {
     this.listenersClosed = lastCall;
   }
 
-  /** Whether the exchange is taken never to finish by itself. */
-  static boolean isEndless(Exchange exchange) {
-    return exchange.listed()
-        || exchange.kind() == Kind.WEBSOCKET
-        || exchange.kind() == Kind.EVENT_STREAM;
-  }
-
   /** Returns the time from which no client is waited for to reach a clean point. */
   long lastCall() {
     return lastCall;

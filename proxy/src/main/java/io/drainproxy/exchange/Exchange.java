@@ -98,6 +98,11 @@ public final class Exchange {
     this.listed = listed;
   }
 
+  /** Whether it is taken never to finish by itself. */
+  public boolean endless() {
+    return listed || kind == Kind.WEBSOCKET || kind == Kind.EVENT_STREAM;
+  }
+
   /** Whether its client can ask again. Any other stream of events is an answer in instalments. */
   public boolean repeatable() {
     return listed || "GET".equals(method);

@@ -98,8 +98,7 @@ public final class Tap {
         .account()
         .forEachUnanswered(
             exchange -> {
-              Kind kind = exchange.kind();
-              if (exchange.listed() || kind == Kind.WEBSOCKET || kind == Kind.EVENT_STREAM) {
+              if (exchange.endless()) {
                 exchange.setEndWanted(wanted);
               }
             });

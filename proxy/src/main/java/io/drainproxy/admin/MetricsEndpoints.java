@@ -78,24 +78,24 @@ final class MetricsEndpoints {
   private void ready(Call call) {
     boolean kubelet = call.userAgent().startsWith("kube-probe/");
     Faults.watch(
-        core.ask(() -> whyNotReady(kubelet))
-            .thenAcceptAsync(
-                reason -> {
-                  if (reason.isEmpty()) {
-                    answerByApp(call, kubelet);
-                  } else {
-                    call.answer(SERVICE_UNAVAILABLE, reason);
-                  }
-                },
-                call.channel().eventLoop()));
+        core.ask(() -> chooseAnswer(call, kubelet))
+            .thenAcceptAsync(Runnable::run, call.channel().eventLoop()));
   }
 
-  private String whyNotReady(boolean kubelet) {
-    Phase phase = core.drain().phase();
+  /**
+   * The kubelet waits out its timeout for a missing body, three times over, and keeps its last
+   * verdict. So a probe that is answered without one makes a Warning every 15 s, not every 2 s.
+   */
+  private Runnable chooseAnswer(Call call, boolean kubelet) {
     if (!(kubelet ? core.drain().readyForKubelet() : core.drain().ready())) {
-      return phase.label();
+      Phase phase = core.drain().phase();
+      return kubelet && core.drain().probeFailedNeedlessly()
+          ? () -> call.withholdBody(SERVICE_UNAVAILABLE)
+          : () -> call.answer(SERVICE_UNAVAILABLE, phase.label());
     }
-    return core.relay().listening() ? "" : "the proxy cannot listen on its port";
+    return core.relay().listening()
+        ? () -> answerByApp(call, kubelet)
+        : () -> call.answer(SERVICE_UNAVAILABLE, "the proxy cannot listen on its port");
   }
 
   private void answerByApp(Call call, boolean kubelet) {

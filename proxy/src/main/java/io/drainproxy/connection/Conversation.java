@@ -238,7 +238,7 @@ final class Conversation implements Host {
   @Override
   public void refused(Exchange exchange, Refusal refusal) {
     client.listener.counters.refused(refusal);
-    failed(exchange, refusal.result());
+    account.refused(exchange, refusal.result(), now());
   }
 
   @Override

@@ -3,7 +3,10 @@ package io.drainproxy.drain;
 import static io.drainproxy.config.Durations.format;
 
 import io.drainproxy.config.Budget;
+import io.drainproxy.exchange.DrainPage;
 import io.drainproxy.exchange.Entry;
+import io.drainproxy.exchange.Kind;
+import io.drainproxy.exchange.Result;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -28,6 +31,7 @@ final class Advice {
   private final Budget budget;
   private final Set<String> lines = new LinkedHashSet<>();
   private Duration grace;
+  private boolean appLeftEarly;
 
   Advice(Budget budget) {
     this.budget = budget;
@@ -41,13 +45,9 @@ final class Advice {
   void stillArriving() {
     Duration settleMax =
         max(wholeSeconds(budget.settleMax().multipliedBy(3).dividedBy(2)), LEAST_SETTLING);
-    Duration needed = neededFor(Budget.deadlineToSettle(settleMax));
     lines.add(
         "requests were still arriving when the listener closed after %s: if they are health checks, add them to settle.ignore; otherwise raise settle.max to %s%s"
-            .formatted(
-                format(budget.settleMax()),
-                format(settleMax),
-                needed.compareTo(budget.gracePeriod()) > 0 ? ", and " + gracePeriod(needed) : ""));
+            .formatted(format(budget.settleMax()), format(settleMax), roomToSettle(settleMax)));
   }
 
   /** Takes the requests and streams that were cut, oldest first. */
@@ -123,13 +123,56 @@ final class Advice {
             .formatted(appPort));
   }
 
+  /** Takes the drain's results, and its start. What was cut has had its advice already. */
+  void losses(DrainPage page, long start) {
+    if (page.anyTurnedAway()) {
+      addFew(
+          "clients were turned away for want of room: raise the sidecar's memory limit, and"
+              + " limits.connections if that was reached");
+    }
+    if (page.count(Result.UNDELIVERED) > 0) {
+      addFew(
+          "clients had not received their answers by the deadline: if they were only slow, raise "
+              + gracePeriodFor(budget.deadline().multipliedBy(2)));
+    }
+    if (appLeftEarly) {
+      return; // That explains the rest.
+    }
+    if (page.count(Result.APP_FAILED) > 0) {
+      addFew(
+          "the app refused or dropped requests while it was running: look in its log, and make its"
+              + " keep-alive time longer than its clients'");
+    }
+    page.lastMissedAt().ifPresent(time -> missed(Duration.ofNanos(time - start)));
+    if (page.anyUnverified(Kind.WEBSOCKET)) {
+      addFew(
+          "WebSockets were closed while a reply may have been owed: have clients repeat what was"
+              + " unanswered at close code 1001, or have the app stop them when work.notify calls it");
+    }
+  }
+
+  /** Idle connections are kept while settling. The value leaves as long again for another pool. */
+  private void missed(Duration last) {
+    Duration settleMin = wholeSeconds(max(last, budget.settleMin()).multipliedBy(2));
+    addFew(
+        "requests came on connections that had been closed, the last after %s: raise settle.min to %s%s"
+            .formatted(format(last), format(settleMin), roomToSettle(settleMin)));
+  }
+
+  /** Returns the end of a line: the grace period for settling this long, if it needs a longer. */
+  private String roomToSettle(Duration settling) {
+    Duration needed = neededFor(Budget.deadlineToSettle(settling));
+    return needed.compareTo(budget.gracePeriod()) > 0 ? ", and " + gracePeriod(needed) : "";
+  }
+
   void appLeftEarly() {
+    appLeftEarly = true;
     lines.add(
         "the app stopped before the drain had ended: look in its log for a crash, and check that"
             + " its container has the preStop hook");
   }
 
-  /** For lines that can come once for each port. */
+  /** The report is also the termination message, which has room for only so many lines. */
   private void addFew(String line) {
     if (lines.size() < MOST_LINES) {
       lines.add(line);

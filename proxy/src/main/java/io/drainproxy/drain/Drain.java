@@ -30,6 +30,9 @@ public final class Drain {
   /** After the grace period the kubelet still gives a container two seconds. */
   private static final Duration KUBELET_EXTRA = Duration.ofSeconds(2);
 
+  /** More than a readiness probe's usual {@code failureThreshold}. */
+  private static final int ENOUGH_PROBES = 5;
+
   /** Hears of a drain's steps. */
   public interface Listener {
     void entered(Phase phase);
@@ -282,7 +285,7 @@ public final class Drain {
   private boolean owesAnything(Run current, long now) {
     long limit = current.start + budget.lastMoment().toNanos();
     return !current.connections.allSettled(now)
-        || parts.scrapers().expected(current.outcomeAt, now, limit);
+        || parts.scrapers().expected(current.countedAt, now, limit);
   }
 
   private void enter(Run current, Phase next, long now) {
@@ -292,7 +295,14 @@ public final class Drain {
 
   private void conclude(Run current, Outcome outcome, long now) {
     current.outcome = outcome;
-    current.outcomeAt = now;
+    if (outcome != Outcome.CLEAN) {
+      count(current, outcome, now);
+    }
+  }
+
+  /** An outcome is counted once it is final, which {@code clean} is only with the report. */
+  private void count(Run current, Outcome outcome, long now) {
+    current.countedAt = now;
     history.count(outcome);
   }
 
@@ -314,7 +324,10 @@ public final class Drain {
   private void report(Run current, long now) {
     if (current.outcome == Outcome.CLEAN && current.spoiled()) {
       conclude(current, Outcome.LOSSY, now);
+    } else if (current.outcome == Outcome.CLEAN) {
+      count(current, Outcome.CLEAN, now);
     }
+    current.advice.losses(current.page, current.start);
     DrainReport report = current.report(now);
     history.reported(report);
     listener.reported(report);
@@ -339,6 +352,15 @@ public final class Drain {
    */
   public boolean readyForKubelet() {
     return ready() || (run != null && run.wholePod && run.phase == Phase.SETTLING);
+  }
+
+  /**
+   * Takes note of a failed probe of the kubelet's, and returns whether it tells nothing new while
+   * the sidecar's hook is still running. The kubelet records about 25 Warnings for a pod, one for
+   * each such probe, and would have none left for the hook of a long drain that is spoiled.
+   */
+  public boolean probeFailedNeedlessly() {
+    return run != null && run.wholePod && !run.released && ++run.failedProbes > ENOUGH_PROBES;
   }
 
   public Progress progress() {

@@ -27,7 +27,7 @@ final class Run {
   Phase phase = Phase.SETTLING;
   long phaseStart;
   @Nullable Outcome outcome;
-  long outcomeAt;
+  long countedAt;
   AppFate fate = AppFate.RUNNING;
 
   /** The latest trigger, from which the kubelet counts the grace period of whatever it stops. */
@@ -48,6 +48,9 @@ final class Run {
 
   /** Whether the app has been seen gone since it was last due to stop. */
   boolean appLeft;
+
+  /** How often the kubelet has found the pod not ready since the whole of it began to stop. */
+  int failedProbes;
 
   private final Trigger trigger;
   private final Budget budget;

@@ -64,6 +64,15 @@ public final class Account {
     }
   }
 
+  /** Takes back a request that the proxy has refused. One that is missed found no room. */
+  public void refused(Exchange exchange, Result result, long now) {
+    DrainPage page = ledger.page();
+    if (page != null && result == Result.MISSED && exchange.unanswered()) {
+      page.turnedAway();
+    }
+    failed(exchange, result, now);
+  }
+
   /** Takes back what only looked like the start of an exchange, such as a PROXY header. */
   public void withdraw(Exchange exchange) {
     if (exchange.unanswered()) {
@@ -104,6 +113,9 @@ public final class Account {
     DrainPage page = ledger.page();
     if (page != null && !exchange.probe()) {
       page.record(result, result.isLoss() ? entry(exchange, now) : null);
+      if (result == Result.MISSED) {
+        page.missedAt(now);
+      }
     }
   }
 

@@ -3,8 +3,11 @@ package io.drainproxy.exchange;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The results of the exchanges that have ended during one drain, leaving out probes. */
@@ -19,6 +22,10 @@ public final class DrainPage {
   private final Map<Kind, Long> cut = new EnumMap<>(Kind.class);
   private final List<Loss> firstLosses = new ArrayList<>();
 
+  private final Set<Kind> unverified = EnumSet.noneOf(Kind.class);
+  private long turnedAway;
+  private long lastMissedAt;
+
   DrainPage() {}
 
   /** Takes the exchange's entry if the result is a loss. */
@@ -32,7 +39,31 @@ public final class DrainPage {
     }
     if (result == Result.CUT) {
       cut.merge(lost.kind(), 1L, Long::sum);
+    } else if (result == Result.UNVERIFIED) {
+      unverified.add(lost.kind());
     }
+  }
+
+  void missedAt(long now) {
+    lastMissedAt = now;
+  }
+
+  /** Notes that one of the missed exchanges was refused for want of room. */
+  void turnedAway() {
+    turnedAway++;
+  }
+
+  public boolean anyTurnedAway() {
+    return turnedAway > 0;
+  }
+
+  /** Returns when the last exchange was missed, if any was missed for another cause than room. */
+  public OptionalLong lastMissedAt() {
+    return count(Result.MISSED) > turnedAway ? OptionalLong.of(lastMissedAt) : OptionalLong.empty();
+  }
+
+  public boolean anyUnverified(Kind kind) {
+    return unverified.contains(kind);
   }
 
   public long count(Result result) {

@@ -39,11 +39,17 @@ public final class Ledger {
     return account;
   }
 
-  /** Records the loss of something that never had an account, such as a refused connection. */
+  /**
+   * Records the loss of something that never had an account, such as a connection that bypassed the
+   * proxy. One that is missed found no room.
+   */
   public void recordOutside(Result loss, Entry entry) {
     book(entry.port()).record(loss);
     if (page != null) {
       page.record(loss, entry);
+      if (loss == Result.MISSED) {
+        page.turnedAway();
+      }
     }
   }
 

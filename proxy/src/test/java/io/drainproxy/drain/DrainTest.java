@@ -111,7 +111,7 @@ class DrainTest {
     assertThat(stage.phase()).isEqualTo(Phase.STOPPED);
     assertThat(stage.appIs(UP).drain.ready()).isTrue();
     assertThat(stage.accepting()).isTrue();
-    assertThat(stage.hook().pass("5s").drain.progress().outcomes())
+    assertThat(stage.hook().pass("5s").appIs(GONE).drain.progress().outcomes())
         .containsEntry(Outcome.CLEAN, 2L);
     assertThat(stage.finished).isFalse();
   }

@@ -7,17 +7,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.drainproxy.protocol.Tap;
 import io.drainproxy.protocol.http1.EventStreamTest;
 import io.drainproxy.protocol.websocket.WebSocketTest;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** When a drain ends what never finishes by itself. */
 class StreamEndScheduleTest {
-  private static Tap webSocket(Stage stage) {
-    return stage.connect().client(WebSocketTest.OFFER).app(WebSocketTest.ACCEPT);
+  private final List<Tap> sockets = new ArrayList<>();
+
+  private void webSocket(Stage stage) {
+    sockets.add(stage.connect().client(WebSocketTest.OFFER).app(WebSocketTest.ACCEPT));
   }
 
-  private static long ended(Stage stage) {
-    return stage.proxy.results().getOrDefault("ended", 0L);
+  private long ended(Stage stage) {
+    return sockets.stream()
+        .filter(
+            tap -> tap.proxy.equals(stage.proxy) && !tap.toClient().equals(WebSocketTest.ACCEPT))
+        .count();
   }
 
   @Test

@@ -106,6 +106,7 @@ class TruthTest {
     assertThat(stage.hook().pass("6100ms").answers).containsExactly(Outcome.CLEAN);
     tap.client(GET);
     assertThat(stage.appIs(GONE).report().outcome()).isEqualTo("lossy");
+    assertThat(stage.drain.progress().outcomes()).isEqualTo(Map.of(Outcome.LOSSY, 1L));
   }
 
   @Test

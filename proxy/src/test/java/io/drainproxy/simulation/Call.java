@@ -27,6 +27,12 @@ final class Call {
   int runs;
   Answer answer = Answer.NONE;
 
+  /** Inside a WebSocket: requests that the client sent, those that ran, and replies that it got. */
+  int asked;
+
+  int askedOfApp;
+  int replied;
+
   /** What was so when the drain began, and when its hook was answered. */
   boolean answeredBeforeDrain;
 

@@ -37,10 +37,13 @@ record Judge(Dialogue dialogue, boolean reachedDeadline) {
       return EnumSet.of(call.malformed ? Result.REJECTED : Result.APP_FAILED);
     }
     Set<Result> results = EnumSet.noneOf(Result.class);
-    add(
-        results,
-        call.answer == Call.Answer.WHOLE ? Result.DELIVERED : Result.ENDED,
-        call.receivedInTime || call.answeredBeforeDrain);
+    boolean received = call.receivedInTime || call.answeredBeforeDrain;
+    if (call.answer == Call.Answer.WHOLE) {
+      add(results, Result.DELIVERED, received);
+    } else {
+      add(results, Result.ENDED, received && call.replied == call.askedOfApp);
+      add(results, Result.UNVERIFIED, received && call.replied < call.asked);
+    }
     add(results, Result.UNDELIVERED, !call.receivedInTime);
     add(results, Result.CLIENT_LEFT, call.cancelled); // Its reset may have crossed the answer.
     return results;

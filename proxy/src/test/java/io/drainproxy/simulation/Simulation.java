@@ -175,7 +175,8 @@ final class Simulation {
                     report));
       }
     }
-    if (faultless) {
+    // A WebSocket's request can cross the Close with nobody at fault.
+    if (faultless && calls().allMatch(call -> call.replied == call.asked)) {
       assertThat(report.outcome())
           .as("no fault, and %s, but %s", calls().toList(), report)
           .isEqualTo("clean");

@@ -53,6 +53,8 @@ final class WebSocketDialogue extends Dialogue {
       if (frame.charAt(0) == CLOSE) {
         call.answer = frame.endsWith(NORMAL) ? Call.Answer.WHOLE : Call.Answer.ENDING;
         sendClose(frame.substring(2));
+      } else {
+        call.replied++;
       }
     }
   }
@@ -70,8 +72,15 @@ final class WebSocketDialogue extends Dialogue {
       call.cancelled = true;
       sendClose(NORMAL);
     } else if (clientOpen && !clientClosing && chance(6)) {
+      call.asked++;
       client.send(frame(TEXT, "ask", true));
     }
+  }
+
+  /** A message that comes after the proxy has given the connection up is missed. */
+  @Override
+  boolean mayHaveExtraExchange() {
+    return super.mayHaveExtraExchange() || call.asked > call.askedOfApp;
   }
 
   @Override
@@ -83,7 +92,10 @@ final class WebSocketDialogue extends Dialogue {
     }
     for (String frame; appOpen && (frame = takeFrame(app)) != null; ) {
       appClosing |= frame.charAt(0) == CLOSE;
-      owed += frame.charAt(0) == TEXT ? 1 : 0;
+      if (frame.charAt(0) == TEXT) {
+        owed++;
+        call.askedOfApp++;
+      }
     }
   }
 

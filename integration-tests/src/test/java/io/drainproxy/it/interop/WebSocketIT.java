@@ -78,7 +78,12 @@ class WebSocketIT {
   private void drainAndExpectAtApp(String line) {
     Wait.until("all are talking", () -> appLines("echoed").size() == SOCKETS);
     sidecar.awaitInFlight("websocket", SOCKETS);
-    assertThat(sidecar.drain()).isEqualTo("drained: clean");
+    // These clients never pause, so a last message may cross the Close and get no echo.
+    assertThat(sidecar.drain()).isIn("drained: clean", "drained: lossy");
+    assertThat(
+            sidecar.metric("drain_exchanges_total", "result=ended")
+                + sidecar.metric("drain_exchanges_total", "result=unverified"))
+        .isEqualTo(SOCKETS);
     Wait.untilAsserted(() -> assertThat(appLines("closed")).hasSize(SOCKETS));
     assertThat(appLines("closed")).containsOnly(line);
     assertThat(app.stderr()).isEmpty();

@@ -37,7 +37,7 @@ class WebSocketRepliesIT {
 
   /** It asks again before it has read the Close that follows its reply, so no moment is safe. */
   @Test
-  void oneThatNeverPausesMissesAtMostItsLast() {
+  void oneThatNeverPausesMissesAtMostItsLastAndTheReportSaysSo() {
     assertThat(unansweredAcrossADrain(0)).isLessThanOrEqualTo(SOCKETS);
   }
 
@@ -55,7 +55,7 @@ class WebSocketRepliesIT {
       askers.forEach(asker -> client.newWebSocketBuilder().buildAsync(uri, asker));
       sidecar.awaitInFlight("websocket", SOCKETS);
 
-      assertThat(sidecar.drain()).isEqualTo("drained: clean");
+      String outcome = sidecar.drain();
       app.close();
 
       assertThat(askers).extracting(asker -> Wait.result(asker.closeCode)).containsOnly(1001);
@@ -65,6 +65,9 @@ class WebSocketRepliesIT {
           "WebSockets that pause for %d ms, %d of %d requests unanswered"
               .formatted(pauseMillis, unanswered, ran.size()),
           sidecar.report());
+      assertThat(outcome).isEqualTo(unanswered == 0 ? "drained: clean" : "drained: lossy");
+      sidecar.awaitMetric(SOCKETS - unanswered, "drain_exchanges_total", "result=ended");
+      sidecar.awaitMetric(unanswered, "drain_exchanges_total", "result=unverified");
       assertThat(ran).hasSizeGreaterThan(SOCKETS).doesNotHaveDuplicates();
       return unanswered;
     } finally {

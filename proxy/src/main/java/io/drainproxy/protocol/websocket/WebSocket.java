@@ -8,13 +8,15 @@ import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Protocol;
 import io.drainproxy.protocol.Urgency;
 import io.netty.buffer.ByteBuf;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
  * WebSocket (RFC 6455). A drain sends the client Close 1001 between two messages. The client's
  * reply goes on to the app, which takes it for the start of a handshake; the app's reply to that
  * stops here. So each end sends one Close and gets one.
+ *
+ * <p>No message may follow a Close (section 5.5.1), and a client cannot be asked to pause. So the
+ * result waits for the client's Close: a request that crosses the proxy's can get no reply.
  */
 public final class WebSocket extends Protocol {
   private static final byte[] GOING_AWAY = {(byte) 0x88, 2, 0x03, (byte) 0xe9};
@@ -24,29 +26,16 @@ public final class WebSocket extends Protocol {
     (byte) 0x88, (byte) 0x82, 0, 0, 0, 0, 0x03, (byte) 0xe9
   };
 
-  /** A message that has gone unanswered for this long is taken to need no reply. */
-  private static final long LONGEST_REPLY = Duration.ofSeconds(5).toNanos();
-
-  /** A client that asks at least this often is expected to do so again. */
-  private static final long LONGEST_GAP = Duration.ofSeconds(2).toNanos();
-
-  private static final long SHORTEST_LULL = Duration.ofMillis(750).toNanos();
-
   private final MessageScanner client = new MessageScanner();
   private final MessageScanner app = new MessageScanner();
+  private final Replies replies;
 
-  /** Null once the client has been sent a Close, the app's or the proxy's. */
+  /** Null once the client has been sent a Close, and it is known whether that cost it a reply. */
   private @Nullable Exchange exchange;
 
   private boolean closedByProxy;
-
-  /** By how many messages the client is ahead of the app, and when the last of those came. */
-  private long repliesOwed;
-
-  private long askedAt;
-
-  /** The time between the client's last two messages. */
-  private long gap = Long.MAX_VALUE;
+  private boolean replyMayBeLost;
+  private boolean messageMissed;
 
   /** Whether the app's bytes that are being passed on belong to a reply's last frame. */
   private boolean replying;
@@ -55,7 +44,7 @@ public final class WebSocket extends Protocol {
   public WebSocket(Host host, Exchange exchange) {
     super(host);
     this.exchange = exchange;
-    this.askedAt = host.now();
+    this.replies = new Replies(host.now());
     exchange.setKind(Kind.WEBSOCKET);
     exchange.setEndable(true);
   }
@@ -63,7 +52,7 @@ public final class WebSocket extends Protocol {
   @Override
   public int fromClient(ByteBuf bytes, int from, int to) {
     int at = from;
-    while (host.relaying()) {
+    while (host.relaying() || (closedByProxy && !messageMissed && !client.closing())) {
       long before = client.messages();
       int end = client.advance(bytes, at, to);
       if (end == at) {
@@ -71,14 +60,24 @@ public final class WebSocket extends Protocol {
       }
       toApp.forward(bytes, at, end);
       if (client.messages() > before) {
-        repliesOwed = replyOwed() ? repliesOwed + 1 : 1;
-        gap = host.now() - askedAt;
-        askedAt = host.now();
+        clientSentMessage();
       }
       at = end;
-      urged();
+      if (host.relaying()) {
+        urged();
+      }
     }
     return to;
+  }
+
+  private void clientSentMessage() {
+    if (host.relaying()) {
+      replies.clientSent(host.now());
+      replyMayBeLost |= closedByProxy && replies.owed(host.now());
+    } else {
+      messageMissed = true;
+      host.failed(host.begin(Kind.WEBSOCKET), Result.MISSED);
+    }
   }
 
   @Override
@@ -90,13 +89,14 @@ public final class WebSocket extends Protocol {
       if (end == at) {
         return at;
       }
-      if (!closedByProxy) {
+      replying |= app.messages() > before && replies.appSent(host.now());
+      if (closedByProxy) {
+        replyMayBeLost |= replying;
+      } else {
         toClient.forward(bytes, at, end);
-      }
-      replying |= repliesOwed > 0 && app.messages() > before;
-      repliesOwed = Math.max(0, repliesOwed - (app.messages() - before));
-      if (app.closed()) {
-        closeSent(Result.DELIVERED);
+        if (app.closed()) {
+          conclude();
+        }
       }
       at = end;
       urged();
@@ -109,28 +109,39 @@ public final class WebSocket extends Protocol {
   public void urged() {
     if (client.closed() && app.closed() && (closedByProxy || host.urged(Urgency.LEAVE))) {
       host.close(CloseReason.STREAMS_ENDED);
+    } else if (closedByProxy) {
+      if (client.closing() && !replies.anyUnanswered(host.now())) {
+        conclude();
+      }
     } else if (exchange != null && mayEnd(exchange.endWanted())) {
       closedByProxy = true;
+      replyMayBeLost = replies.owed(host.now()) || !client.betweenMessages();
       toClient.inject(GOING_AWAY);
-      closeSent(Result.ENDED);
     }
   }
 
-  private void closeSent(Result ifReceived) {
+  /** Gives the result, which holds once the client has the Close that was sent. */
+  private void conclude() {
     if (exchange != null) {
-      host.answered(exchange, ifReceived);
+      Result byProxy = replyMayBeLost ? Result.UNVERIFIED : Result.ENDED;
+      host.answered(exchange, closedByProxy ? byProxy : Result.DELIVERED);
       exchange = null;
     }
   }
 
   /** A client that is told to close in the middle of sending a message may abandon it. */
   private boolean mayEnd(Exchange.EndWanted wanted) {
-    return wanted != Exchange.EndWanted.NO
-        && !app.closing()
-        && !client.closing()
-        && app.betweenMessages()
-        && (client.betweenMessages() || host.urged(Urgency.LAST_CALL))
-        && (wanted == Exchange.EndWanted.SOON || quiet());
+    if (wanted == Exchange.EndWanted.NO
+        || app.closing()
+        || client.closing()
+        || !app.betweenMessages()) {
+      return false;
+    }
+    return host.urged(Urgency.LAST_CALL)
+        || (client.betweenMessages()
+            && (wanted == Exchange.EndWanted.SOON
+                ? !replies.worthWaitingFor(host.now())
+                : quiet()));
   }
 
   /**
@@ -138,18 +149,12 @@ public final class WebSocket extends Protocol {
    * keeps asking gets its Close right behind a reply, which is safe however slow the link is.
    */
   private boolean quiet() {
-    boolean mayAskSoon =
-        gap <= LONGEST_GAP && host.now() - askedAt < Math.max(SHORTEST_LULL, 2 * gap);
-    return !replyOwed() && (replying || !mayAskSoon);
-  }
-
-  private boolean replyOwed() {
-    return repliesOwed > 0 && host.now() - askedAt < LONGEST_REPLY;
+    return !replies.anyUnanswered(host.now()) && (replying || !replies.mayAskSoon(host.now()));
   }
 
   @Override
   public boolean idle() {
-    return exchange == null && (client.closing() || client.betweenMessages());
+    return (exchange == null || closedByProxy) && (client.closing() || client.betweenMessages());
   }
 
   /** A client that is not reading never replies, so the app is told in its place. */
@@ -162,13 +167,23 @@ public final class WebSocket extends Protocol {
   }
 
   @Override
+  public void clientEnded(ByteBuf rest, int from, int to) {
+    super.clientEnded(rest, from, to);
+    if (closedByProxy) {
+      conclude();
+    }
+  }
+
+  @Override
   public void appEnded(ByteBuf rest, int from, int to) {
     super.appEnded(rest, from, closedByProxy ? from : to);
   }
 
   @Override
   public void closing(CloseReason reason) {
-    if (exchange != null && client.closing()) {
+    if (closedByProxy) {
+      conclude();
+    } else if (exchange != null && client.closing()) {
       host.failed(exchange, Result.CLIENT_LEFT);
       exchange = null;
     }

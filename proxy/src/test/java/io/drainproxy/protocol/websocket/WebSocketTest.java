@@ -45,6 +45,7 @@ public class WebSocketTest {
     }
     Tap tap = connected();
     script.play(tap, Tap::endStreams, () -> {});
+    tap.pass("15s").endStreams();
     tap.client(close(Side.CLIENT, GOING_AWAY));
     assertThat(tap.finished()).isFalse();
     tap.app(close(Side.APP, GOING_AWAY));
@@ -72,8 +73,8 @@ public class WebSocketTest {
     assertThat(tap.app(reply).toClient())
         .isEqualTo(ACCEPT + reply + reply + close(Side.APP, GOING_AWAY));
 
-    Tap unanswered = connected().client(ask).pass("5s").endStreams(Exchange.EndWanted.WHEN_QUIET);
-    assertThat(unanswered.results()).containsOnlyKeys("ended");
+    Tap unanswered = connected().client(ask).pass("15s").endStreams(Exchange.EndWanted.WHEN_QUIET);
+    assertThat(unanswered.silent().results()).containsOnlyKeys("ended");
   }
 
   @Example

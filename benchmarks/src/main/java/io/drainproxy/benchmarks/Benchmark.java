@@ -4,8 +4,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumSet;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -16,12 +17,13 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "benchmarks/run",
     sortOptions = false,
-    subcommands = Footprint.class,
+    subcommands = {Footprint.class, Redirect.class},
     description = {
-      "Measures drain-proxy beside nginx and HAProxy. Needs Linux, two quiet cores and, in Debian's names:",
-      "  apt-get install nginx-light haproxy wrk nghttp2-client",
+      "Measures drain-proxy beside nginx and HAProxy. Needs Linux, two quiet cores, one run of benchmarks/install-peers and, in Debian's names:",
+      "  apt-get install binutils curl nftables",
+      "The proxy drain-proxy runs the image's files, and launcher runs bin/drain-proxy.",
       "JAVA_OPTS adds flags to drain-proxy's JVM.",
-      "The proxy other-build runs the launcher that OTHER_BUILD names."
+      "The proxy other-build runs the program that OTHER_BUILD names."
     })
 public final class Benchmark implements Callable<Integer> {
   @Option(
@@ -35,25 +37,38 @@ public final class Benchmark implements Callable<Integer> {
       names = {"-p", "--proxies"},
       split = ",",
       paramLabel = "NAME",
-      description = "Default: all of drain-proxy, drain-proxy-unix, nginx, haproxy, haproxy-tcp.")
+      description =
+          "Any of ${COMPLETION-CANDIDATES}. Default: drain-proxy, and both peers with their pooled variants.")
   List<Proxy> proxies =
-      List.copyOf(EnumSet.complementOf(EnumSet.of(Proxy.NONE, Proxy.OTHER_BUILD)));
+      List.of(
+          Proxy.DRAIN_PROXY, Proxy.NGINX, Proxy.HAPROXY, Proxy.NGINX_POOLED, Proxy.HAPROXY_POOLED);
 
   @Option(
       names = {"-r", "--rounds"},
+      scope = ScopeType.INHERIT,
       description = "Rounds per workload. Default: ${DEFAULT-VALUE}.")
-  int rounds = 5;
+  int rounds = 3;
 
   @Option(
       names = {"-s", "--seconds"},
-      description = "Length of a round. Default: ${DEFAULT-VALUE}.")
+      scope = ScopeType.INHERIT,
+      description =
+          "Length of a round; those at a fixed rate are longer. Default: ${DEFAULT-VALUE}.")
   int seconds = 2;
 
   @Option(
       names = "--warm-up",
+      scope = ScopeType.INHERIT,
       paramLabel = "<seconds>",
       description = "Untimed load for the JIT compiler. Default: ${DEFAULT-VALUE}.")
   int warmUp = 10;
+
+  @Option(
+      names = "--seed",
+      scope = ScopeType.INHERIT,
+      description =
+          "Draws other headers and body sizes from this number. Default: 0, the standard ones.")
+  long seed;
 
   @Option(
       names = "--proxy-core",
@@ -104,19 +119,40 @@ public final class Benchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    Rounds plan = plan();
+    String method = method();
+    for (Proxy proxy : proxies) {
+      if (proxy.isOurs()) {
+        // Whatever must be built is built now, on every core.
+        Programs.output(Sidecar.program(proxy), "--version");
+      }
+    }
+    pinLoad();
+    List<Result> results = new ArrayList<>();
+    Map<Workload, String> voided = new EnumMap<>(Workload.class);
+    for (Workload workload : workloads) {
+      try {
+        results.add(plan.run(workload, proxies));
+      } catch (IOException | VoidRun e) {
+        voided.put(workload, String.valueOf(e.getMessage()));
+        System.err.println("VOID: " + workload + ": " + e.getMessage());
+      }
+      write("results.md", method + new Report(results, voided).markdown());
+      write("cpu-per-request.svg", Chart.of(results));
+    }
+    publish("results.md", method + new Report(results, voided).markdown());
+    if (!voided.isEmpty()) {
+      throw new VoidRun(
+          "there are no figures for " + voided.keySet() + "; the other rows are kept");
+    }
+    return 0;
+  }
+
+  Rounds plan() {
     if (rounds < 1 || seconds < 1 || warmUp < 1) {
       throw new VoidRun("--rounds, --seconds and --warm-up must be 1 or more");
     }
-    String method = method();
-    pinLoad();
-    Rounds plan = new Rounds(proxies, rounds, seconds, warmUp, proxyCore);
-    List<Result> results = new ArrayList<>();
-    for (Workload workload : workloads) {
-      results.addAll(plan.run(workload));
-    }
-    publish("results.md", method + new Report(results).markdown());
-    Files.writeString(output.resolve("cpu-per-request.svg"), Chart.of(results));
-    return 0;
+    return new Rounds(rounds, seconds, warmUp, proxyCore, Inputs.of(seed));
   }
 
   /** Pins this process, and so all that it starts, to the load's core. */
@@ -124,25 +160,31 @@ public final class Benchmark implements Callable<Integer> {
     Programs.output("taskset", "-a", "-p", "-c", "" + loadCore, "" + ProcessHandle.current().pid());
   }
 
+  void write(String file, String text) throws IOException {
+    Files.writeString(Files.createDirectories(output).resolve(file), text);
+  }
+
   void publish(String file, String markdown) throws IOException {
-    Files.writeString(Files.createDirectories(output).resolve(file), markdown);
+    write(file, markdown);
     System.out.print(markdown);
     System.err.println("\nWritten to " + output);
   }
 
   private String method() throws IOException, InterruptedException {
     return """
-        Linux %s on %s; Java %s; %s; %s.
+        Linux %s on %s; Java %s; %s. %s
         Each proxy is started afresh for a workload and has one core; the load and the app share another.
         After %d s of warm-up for the JVM and 1 s for the others, they take turns for %d rounds of %d s.
-        At the fixed rate the first ten seconds are the only warm-up. CPU is the whole process's user and system time.
+        Rounds at a fixed rate are longer, and the first ten seconds have no warm-up. CPU is the whole process's user and system time.
         """
         .formatted(
             System.getProperty("os.version"),
             System.getProperty("os.arch"),
             System.getProperty("java.version"),
-            Programs.output("nginx", "-v").replace("nginx version: nginx/", "nginx "),
-            Programs.output("haproxy", "-v").replaceFirst("(?s) version (\\S+).*", " $1"),
+            Peers.versions(),
+            seed == 0
+                ? "The standard inputs."
+                : "Inputs from seed " + seed + ", so sizes differ from the rows' names.",
             warmUp,
             rounds,
             seconds);

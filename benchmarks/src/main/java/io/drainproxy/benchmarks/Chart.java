@@ -2,6 +2,7 @@ package io.drainproxy.benchmarks;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Gatherers;
 
 /** CPU per request as an SVG picture: a panel of bars for each workload, each on its own scale. */
 final class Chart {
@@ -10,7 +11,7 @@ final class Chart {
   private static final int LABEL_WIDTH = 170;
   private static final int LONGEST_BAR = 210;
   private static final int LINE = 19;
-  private static final int TOP = 62;
+  private static final int TOP = 80;
 
   private final StringBuilder svg = new StringBuilder();
 
@@ -18,23 +19,31 @@ final class Chart {
 
   static String of(List<Result> results) {
     Chart chart = new Chart();
-    int panelHeight = (shown(results.getFirst()).size() + 2) * LINE;
-    int height = TOP + Math.ceilDiv(results.size(), COLUMNS) * panelHeight - LINE;
+    List<List<Result>> lines = results.stream().gather(Gatherers.windowFixed(COLUMNS)).toList();
+    int height = TOP + lines.stream().mapToInt(Chart::height).sum() - LINE;
     chart.add(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %1$d %2$d' width='%1$d' height='%2$d' font-family='sans-serif' font-size='12'>",
         COLUMNS * PANEL_WIDTH, height);
     chart.add("<rect width='100%%' height='100%%' fill='white'/>");
     chart.add(
         "<text x='16' y='28' font-size='16'>CPU per request in µs: medians, with the range of the rounds. Shorter is better.</text>");
-    for (int i = 0; i < results.size(); i++) {
-      chart.add(
-          "<g transform='translate(%d %d)'>",
-          i % COLUMNS * PANEL_WIDTH, TOP + i / COLUMNS * panelHeight);
-      chart.panel(results.get(i));
-      chart.add("</g>");
+    chart.add(
+        "<text x='16' y='48'>A pale bar is not in the ratio: that peer pools app connections, translates HTTP/2 or does not read HTTP.</text>");
+    int top = TOP;
+    for (List<Result> line : lines) {
+      for (int i = 0; i < line.size(); i++) {
+        chart.add("<g transform='translate(%d %d)'>", i * PANEL_WIDTH, top);
+        chart.panel(line.get(i));
+        chart.add("</g>");
+      }
+      top += height(line);
     }
     chart.add("</svg>");
     return chart.svg.toString();
+  }
+
+  private static int height(List<Result> line) {
+    return (line.stream().mapToInt(result -> shown(result).size()).max().orElse(0) + 2) * LINE;
   }
 
   private void panel(Result result) {
@@ -43,7 +52,7 @@ final class Chart {
         shown(result).stream()
             .mapToDouble(proxy -> result.spread(proxy, Sample::cpuMicros).max())
             .max()
-            .orElseThrow();
+            .orElse(1);
     double scale = LONGEST_BAR / greatest;
     int y = 0;
     for (Proxy proxy : shown(result)) {

@@ -12,7 +12,7 @@ import java.util.List;
 /** Blocking connections to one port, for the loads that wrk and h2load cannot make. */
 final class Connections implements AutoCloseable {
   private final List<Socket> sockets = new ArrayList<>();
-  private final byte[] buffer = new byte[4096];
+  private final byte[] buffer = new byte[16_384];
 
   /** Opens one more, which is known from then on by its position. */
   void open(int port) throws IOException {
@@ -22,6 +22,10 @@ final class Connections implements AutoCloseable {
     socket.setSoTimeout(10_000);
     // A reset leaves no TIME_WAIT behind to use up the next round's ports.
     socket.setSoLinger(true, 0);
+  }
+
+  int count() {
+    return sockets.size();
   }
 
   static byte[] request(String path, List<String> headers) {

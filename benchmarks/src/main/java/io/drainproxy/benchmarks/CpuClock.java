@@ -4,11 +4,16 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
 
 /**
  * A process's user and system time. {@code /proc} has it only to 10 ms, too coarse for light load.
@@ -29,6 +34,21 @@ final class CpuClock {
       }
       return time.getAtIndex(JAVA_LONG, 0) * 1_000_000_000 + time.getAtIndex(JAVA_LONG, 1);
     }
+  }
+
+  /** The time that all cores have worked, in processes and in interrupts, to 10 ms. */
+  static long machineNanos() {
+    try {
+      return busyNanos(Files.readAllLines(Path.of("/proc/stat")).getFirst());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Adds user, nice, system, irq and softirq, and leaves out idle, iowait and steal. */
+  static long busyNanos(String statLine) {
+    String[] ticks = statLine.split(" +", -1);
+    return IntStream.of(1, 2, 3, 6, 7).mapToLong(i -> Long.parseLong(ticks[i])).sum() * 10_000_000;
   }
 
   private static int call(MethodHandle function, int id, MemorySegment result) {

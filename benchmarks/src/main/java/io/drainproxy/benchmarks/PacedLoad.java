@@ -2,41 +2,70 @@ package io.drainproxy.benchmarks;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
 
-/** 1,000 requests a second, taking open connections in turn. */
-record PacedLoad(int connections) implements Load {
-  private static final int PER_SECOND = 1000;
-  private static final byte[] REQUEST = Connections.request(PATH, HEADERS);
-
+/**
+ * A fixed rate of requests, taking open connections in turn.
+ *
+ * @param primed whether each connection is opened and used once before the timing starts
+ */
+record PacedLoad(int connections, int perSecond, boolean primed, List<Call> calls) implements Load {
   @Override
   public Sample run(Target target, int seconds) throws IOException, InterruptedException {
+    List<byte[]> requests = calls.stream().map(Call::request).toList();
     try (Connections open = new Connections()) {
-      for (int i = 0; i < connections; i++) {
-        open.open(target.port());
-        exchange(open, i);
+      if (primed) {
+        for (int i = 0; i < connections; i++) {
+          exchange(open, target, requests, i);
+        }
+        target.awaitRest();
       }
-      return target.measure(seconds, () -> send(open, seconds * PER_SECOND));
+      // The young generation then has room for the whole round, so the load does not pause in it.
+      System.gc();
+      return target.measure(seconds, () -> send(open, target, requests, seconds * perSecond));
     }
   }
 
-  /** Latency runs from when a request was due, so a stall counts against all that it holds up. */
-  private Traffic send(Connections open, int requests) throws IOException {
-    long[] latencies = new long[requests];
+  private Traffic send(Connections open, Target target, List<byte[]> requests, int count)
+      throws IOException {
+    long interval = 1_000_000_000 / perSecond;
+    long[] took = new long[count];
     long due = System.nanoTime();
-    for (int i = 0; i < requests; i++) {
-      due += 1_000_000_000 / PER_SECOND;
+    for (int i = 0; i < count; i++) {
+      due += interval;
       while (due - System.nanoTime() > 0) {
         LockSupport.parkNanos(due - System.nanoTime());
       }
-      exchange(open, i % connections);
-      latencies[i] = System.nanoTime() - due;
+      long sent = System.nanoTime();
+      exchange(open, target, requests, i);
+      took[i] = System.nanoTime() - sent;
     }
-    return Traffic.of(Arrays.stream(latencies));
+    return Traffic.of(withWaits(took, interval));
   }
 
-  private static void exchange(Connections open, int connection) throws IOException {
-    open.send(connection, REQUEST);
-    open.expect(connection, "HTTP/1.1 200", App.SMALL_BODY);
+  /**
+   * Adds to each exchange's time its wait behind slow ones before it, so that a stall counts
+   * against all that it holds up. A late wake-up of the load itself counts against none.
+   */
+  static LongStream withWaits(long[] took, long interval) {
+    long[] latencies = new long[took.length];
+    long wait = 0;
+    for (int i = 0; i < took.length; i++) {
+      latencies[i] = wait + took[i];
+      wait = Math.max(0, latencies[i] - interval);
+    }
+    return Arrays.stream(latencies);
+  }
+
+  private void exchange(Connections open, Target target, List<byte[]> requests, int number)
+      throws IOException {
+    int connection = number % connections;
+    if (connection == open.count()) {
+      open.open(target.port());
+    }
+    open.send(connection, requests.get(number % calls.size()));
+    open.expect(connection, "HTTP/1.1 200", calls.get(number % calls.size()).answer());
   }
 }

@@ -9,13 +9,18 @@ import java.net.URI;
 import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Runs other programs, and gives them ports and configuration files. */
 final class Programs {
   static final Path PROJECT = Path.of(System.getProperty("project.root", "."));
+
+  private static final Set<Integer> GIVEN_PORTS = new HashSet<>();
 
   private Programs() {}
 
@@ -23,12 +28,16 @@ final class Programs {
     return output(List.of(command));
   }
 
-  /** Runs a command to its end and returns all that it printed. */
   static String output(List<String> command) throws IOException, InterruptedException {
-    Process process = start(new ProcessBuilder(command).redirectErrorStream(true));
+    return output(new ProcessBuilder(command));
+  }
+
+  /** Runs a command to its end and returns all that it printed. */
+  static String output(ProcessBuilder command) throws IOException, InterruptedException {
+    Process process = start(command.redirectErrorStream(true));
     String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
     if (process.waitFor() != 0) {
-      throw new VoidRun(command.getFirst() + " failed: " + output);
+      throw new VoidRun(command.command().getFirst() + " failed: " + output);
     }
     return output;
   }
@@ -51,9 +60,14 @@ final class Programs {
     }
   }
 
+  /** Never gives a port twice, since one that was given may not have been bound yet. */
   static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0)) {
-      return socket.getLocalPort();
+    while (true) {
+      try (ServerSocket socket = new ServerSocket(0)) {
+        if (GIVEN_PORTS.add(socket.getLocalPort())) {
+          return socket.getLocalPort();
+        }
+      }
     }
   }
 
@@ -68,10 +82,7 @@ final class Programs {
     }
   }
 
-  /** The command that runs nginx in {@code folder} with the given site. */
-  static List<String> nginx(Path folder, String site, Map<String, ?> values) throws IOException {
-    configure(site, folder.resolve("site.conf"), values);
-    Path main = configure("nginx-common.conf", folder.resolve("nginx.conf"), Map.of());
-    return List.of("nginx", "-p", folder.toString(), "-c", main.toString());
+  static List<String> onCore(int core, List<String> command) {
+    return Stream.concat(Stream.of("taskset", "-c", "" + core), command.stream()).toList();
   }
 }

@@ -1,20 +1,21 @@
 package io.drainproxy.benchmarks;
 
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** What stands between the load and the app, and how each is started. */
+/** What stands between the load and the app, and in which rows. */
 enum Proxy {
+  /** The image's files, with their AOT cache. */
   DRAIN_PROXY("drain-proxy"),
   DRAIN_PROXY_UNIX("drain-proxy, Unix socket"),
+  LAUNCHER("drain-proxy, launcher"),
   /** Another build of drain-proxy, to see what a change costs. */
   OTHER_BUILD("drain-proxy, other build"),
   NGINX("nginx"),
   HAPROXY("HAProxy"),
+  /** Shares app connections between clients, and speaks only HTTP/1.1 on them. */
+  NGINX_POOLED("nginx, pooling"),
+  HAPROXY_POOLED("HAProxy, pooling"),
   HAPROXY_TCP("HAProxy, TCP mode"),
   /** The baseline for added latency. */
   NONE("no proxy");
@@ -26,59 +27,36 @@ enum Proxy {
   }
 
   boolean isOurs() {
-    return this == DRAIN_PROXY || this == DRAIN_PROXY_UNIX || this == OTHER_BUILD;
+    return this == DRAIN_PROXY
+        || this == DRAIN_PROXY_UNIX
+        || this == LAUNCHER
+        || this == OTHER_BUILD;
   }
 
-  /** Whether it does our job of following HTTP. TCP mode does not, and is only the floor. */
+  /** Whether it does the same job as ours, and so is in the ratio. TCP mode is only the floor. */
   boolean isPeer() {
     return this == NGINX || this == HAPROXY;
   }
 
-  Target start(Workload workload, App app, int core, Path folder)
-      throws IOException, InterruptedException {
-    int port = Programs.freePort();
-    int metricsPort = Programs.freePort();
-    ProcessBuilder command =
-        new ProcessBuilder(new ArrayList<>(List.of("taskset", "-c", "" + core)));
-    switch (this) {
-      case NONE -> {
-        return new Target(app.port(), null);
-      }
-      case DRAIN_PROXY, DRAIN_PROXY_UNIX, OTHER_BUILD -> {
-        command.command().add(launcher());
-        String upstream = this == DRAIN_PROXY_UNIX ? "unix:" + app.socket() : "" + app.port();
-        command.environment().putAll(settings(port, upstream, Programs.freePort(), metricsPort));
-      }
-      case NGINX -> {
-        Map<String, ?> values =
-            Map.of(
-                "port",
-                port,
-                "app",
-                app.http1Port(),
-                "protocol",
-                workload.isHttp2() ? "http2" : "");
-        command.command().addAll(Programs.nginx(folder, "nginx-proxy.conf", values));
-      }
-      case HAPROXY, HAPROXY_TCP -> command.command().addAll(haproxy(workload, port, app, folder));
-    }
-    Server server = Server.start(command, isOurs() ? metricsPort : port, folder);
-    if (isOurs()) {
-      // A scrape makes the sidecar hold all that a monitored one holds.
-      Programs.get(metricsPort, "/metrics");
-    }
-    return new Target(port, server);
+  /** Whether it pools or translates, and so is shown beside the ratio. */
+  boolean isBeside() {
+    return this == NGINX_POOLED || this == HAPROXY_POOLED;
   }
 
-  private String launcher() {
-    if (this != OTHER_BUILD) {
-      return Programs.PROJECT.resolve("bin/drain-proxy").toString();
-    }
-    String other = System.getenv("OTHER_BUILD");
-    if (other == null) {
-      throw new VoidRun("set OTHER_BUILD to the other build's bin/drain-proxy");
-    }
-    return other;
+  /** A variant is left out where it would be no different, or cannot do the work. */
+  boolean runsIn(Workload workload) {
+    boolean poolSavesConnections = workload.opensConnections() || workload == Workload.IDLE;
+    return switch (this) {
+      // nginx cannot keep an app connection for each idle client. It can only pool, or dial anew.
+      case NGINX -> workload != Workload.IDLE;
+      // gRPC cannot be translated.
+      case NGINX_POOLED ->
+          poolSavesConnections || (workload.isHttp2() && workload != Workload.GRPC);
+      case HAPROXY_POOLED -> poolSavesConnections || workload.isHttp2();
+      case DRAIN_PROXY_UNIX -> !workload.isTls();
+      case NONE -> workload.isPaced() || workload == Workload.ONE_CONNECTION;
+      default -> true;
+    };
   }
 
   static Map<String, String> settings(int port, String upstream, int adminPort, int metricsPort) {
@@ -86,19 +64,6 @@ enum Proxy {
         "DRAIN_PORTS", port + ":" + upstream,
         "DRAIN_ADMIN_PORT", "" + adminPort,
         "DRAIN_METRICS_PORT", "" + metricsPort);
-  }
-
-  private List<String> haproxy(Workload workload, int port, App app, Path folder)
-      throws IOException {
-    Map<String, ?> values =
-        Map.of(
-            "port", port,
-            "app", app.port(),
-            "mode", this == HAPROXY ? "http" : "tcp",
-            "protocol", this == HAPROXY && workload.isHttp2() ? "proto h2" : "",
-            "splice", workload.isBulk() ? "option splice-request\n  option splice-response" : "");
-    Path file = Programs.configure("haproxy.cfg", folder.resolve("haproxy.cfg"), values);
-    return List.of("haproxy", "-db", "-f", file.toString());
   }
 
   @Override

@@ -1,26 +1,79 @@
 package io.drainproxy.benchmarks;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.BiFunction;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 
-/** The results as Markdown. */
-record Report(List<Result> results) {
+/**
+ * The results as Markdown.
+ *
+ * @param voided why each workload that has no result failed
+ */
+record Report(List<Result> results, Map<Workload, String> voided) {
+  /** A column of ratios: the cheapest of the rivals, divided by one of our builds. */
+  private record Ratio(String heading, Proxy ours, Predicate<Proxy> rivals) {
+    OptionalDouble of(Result result) {
+      return result.advantage(ours, rivals);
+    }
+  }
+
+  private static final Ratio LIKE_WITH_LIKE = new Ratio("Ratio", Proxy.DRAIN_PROXY, Proxy::isPeer);
+
   String markdown() {
+    return headline()
+        + voided.entrySet().stream()
+            .map(row -> "\n**Void: " + row.getKey().title + ".** " + row.getValue() + "\n")
+            .collect(Collectors.joining())
+        + (results.isEmpty() ? "" : tables());
+  }
+
+  /** The mean never stands without the worst row, nor without saying if rows are missing. */
+  private String headline() {
+    List<Result> rows = results.stream().filter(row -> LIKE_WITH_LIKE.of(row).isPresent()).toList();
+    if (rows.isEmpty()) {
+      return "";
+    }
+    Result worst =
+        rows.stream()
+            .min(Comparator.comparingDouble(row -> LIKE_WITH_LIKE.of(row).orElseThrow()))
+            .orElseThrow();
+    int all = Workload.values().length;
+    return "\nOver %s rows, the better peer spends **%s times** the CPU per request of drain-proxy, as a geometric mean. The worst row is **%s**: %s.\n"
+        .formatted(
+            rows.size() == all ? "all " + all : "only " + rows.size() + " of the " + all,
+            format(mean(LIKE_WITH_LIKE)),
+            format(LIKE_WITH_LIKE.of(worst)),
+            worst.title());
+  }
+
+  private String tables() {
+    List<Result> withBaseline =
+        results.stream().filter(result -> result.rounds().containsKey(Proxy.NONE)).toList();
     return section(
             "CPU per request, µs: median (least-greatest)",
             byProxy(results, (result, proxy) -> result.spread(proxy, Sample::cpuMicros).toString()))
         + section(
-            "The other's CPU per request divided by ours: above 1, ours is cheaper", advantages())
-        + section("Requests a second", medians(Sample::perSecond))
+            "The better peer's CPU per request divided by ours: above 1, ours is cheaper", ratios())
+        + section(
+            "Requests a second",
+            byProxy(
+                results,
+                (result, proxy) -> Spread.format(result.spread(proxy, Sample::perSecond).median())))
         + section(
             "Latency, ms: p50 / p99",
             byProxy(results, (result, proxy) -> latency(result, proxy, false)))
-        + addedLatency()
+        + (withBaseline.isEmpty()
+            ? ""
+            : section(
+                "Latency added to a direct call, ms: p50 / p99",
+                byProxy(withBaseline, (result, proxy) -> latency(result, proxy, true))))
         + section(
             "Peak resident memory, MiB",
             byProxy(
@@ -28,55 +81,37 @@ record Report(List<Result> results) {
                 (result, proxy) -> Spread.format(result.spread(proxy, Sample::mebibytes).max())));
   }
 
-  /** The geometric mean of the advantage over the better peer, in every row that ran. */
-  OptionalDouble headline(Proxy ours) {
-    return overBetterPeer(ours).map(Math::log).average().stream().map(Math::exp).findAny();
-  }
-
-  private DoubleStream overBetterPeer(Proxy ours) {
-    return results.stream().flatMapToDouble(row -> row.advantage(ours, Proxy::isPeer).stream());
-  }
-
-  private Table advantages() {
-    Table table =
-        new Table(
-            List.of(
-                "Workload",
-                "Better peer",
-                "HAProxy",
-                "TCP floor",
-                "Better peer, ours on a Unix socket"));
-    for (Result result : results) {
-      table.row(
-          List.of(
-              result.title(),
-              ratio(result.advantage(Proxy.DRAIN_PROXY, Proxy::isPeer)),
-              ratio(result.advantage(Proxy.DRAIN_PROXY, Proxy.HAPROXY::equals)),
-              ratio(result.advantage(Proxy.DRAIN_PROXY, Proxy.HAPROXY_TCP::equals)),
-              ratio(result.advantage(Proxy.DRAIN_PROXY_UNIX, Proxy::isPeer))));
+  private Table ratios() {
+    List<Ratio> columns = new ArrayList<>(List.of(LIKE_WITH_LIKE));
+    List<Proxy> ran = proxies(results);
+    if (ran.stream().anyMatch(Proxy::isBeside)) {
+      columns.add(
+          new Ratio(
+              "If peers may pool or translate",
+              Proxy.DRAIN_PROXY,
+              proxy -> proxy.isPeer() || proxy.isBeside()));
     }
-    table.row(summary("Geometric mean of all rows", this::headline));
-    table.row(summary("The worst row", ours -> overBetterPeer(ours).min()));
+    for (Proxy proxy : ran) {
+      if (proxy == Proxy.HAPROXY_TCP) {
+        columns.add(new Ratio("Against " + proxy.title, Proxy.DRAIN_PROXY, proxy::equals));
+      } else if (proxy.isOurs() && proxy != Proxy.DRAIN_PROXY) {
+        columns.add(new Ratio("For " + proxy.title, proxy, Proxy::isPeer));
+      }
+    }
+    Table table = new Table(Table.cells("Workload", columns, Ratio::heading));
+    results.forEach(
+        row -> table.row(Table.cells(row.title(), columns, ratio -> format(ratio.of(row)))));
+    table.row(Table.cells("Geometric mean", columns, ratio -> format(mean(ratio))));
+    table.row(Table.cells("The worst row", columns, ratio -> format(column(ratio).min())));
     return table;
   }
 
-  private static List<String> summary(String title, Function<Proxy, OptionalDouble> figure) {
-    return List.of(
-        title,
-        ratio(figure.apply(Proxy.DRAIN_PROXY)),
-        "",
-        "",
-        ratio(figure.apply(Proxy.DRAIN_PROXY_UNIX)));
+  private OptionalDouble mean(Ratio ratio) {
+    return column(ratio).map(Math::log).average().stream().map(Math::exp).findAny();
   }
 
-  private String addedLatency() {
-    List<Result> paced =
-        results.stream().filter(result -> result.rounds().containsKey(Proxy.NONE)).toList();
-    return paced.isEmpty()
-        ? ""
-        : section(
-            "Latency added to a direct call, ms: p50 / p99",
-            byProxy(paced, (result, proxy) -> latency(result, proxy, true)));
+  private DoubleStream column(Ratio ratio) {
+    return results.stream().flatMapToDouble(row -> ratio.of(row).stream());
   }
 
   private static String latency(Result result, Proxy proxy, boolean added) {
@@ -89,29 +124,28 @@ record Report(List<Result> results) {
     return String.join(" / ", percentiles);
   }
 
-  private Table medians(ToDoubleFunction<Sample> figure) {
-    return byProxy(
-        results, (result, proxy) -> Spread.format(result.spread(proxy, figure).median()));
-  }
-
   private static Table byProxy(List<Result> rows, BiFunction<Result, Proxy, String> cell) {
-    List<Proxy> proxies = rows.getFirst().proxies();
-    List<String> headings = new ArrayList<>(List.of("Workload"));
-    proxies.forEach(proxy -> headings.add(proxy.title));
-    Table table = new Table(headings);
-    for (Result result : rows) {
-      List<String> cells = new ArrayList<>(List.of(result.title()));
-      proxies.forEach(proxy -> cells.add(cell.apply(result, proxy)));
-      table.row(cells);
+    List<Proxy> proxies = proxies(rows);
+    Table table = new Table(Table.cells("Workload", proxies, proxy -> proxy.title));
+    for (Result row : rows) {
+      table.row(
+          Table.cells(
+              row.title(),
+              proxies,
+              proxy -> row.rounds().containsKey(proxy) ? cell.apply(row, proxy) : ""));
     }
     return table;
   }
 
-  private static String ratio(OptionalDouble value) {
+  private static List<Proxy> proxies(List<Result> rows) {
+    return rows.stream().flatMap(row -> row.proxies().stream()).distinct().sorted().toList();
+  }
+
+  private static String format(OptionalDouble value) {
     return value.isPresent() ? Spread.format(value.getAsDouble()) : "";
   }
 
-  private static String section(String title, Table table) {
+  static String section(String title, Table table) {
     return "\n### " + title + "\n\n" + table;
   }
 }

@@ -7,7 +7,11 @@ import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
 /** Every round of one workload, by proxy. */
-record Result(Workload workload, String title, Map<Proxy, List<Sample>> rounds) {
+record Result(Workload workload, Map<Proxy, List<Sample>> rounds) {
+  String title() {
+    return workload.title;
+  }
+
   List<Proxy> proxies() {
     return rounds.keySet().stream().filter(proxy -> proxy != Proxy.NONE).sorted().toList();
   }

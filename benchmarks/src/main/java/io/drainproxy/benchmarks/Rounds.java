@@ -6,77 +6,130 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Runs a workload through freshly started proxies in turns, so that drift touches all alike. */
-record Rounds(List<Proxy> proxies, int rounds, int seconds, int warmUpSeconds, int proxyCore) {
-  private static final int COLD_SECONDS = 10;
+record Rounds(int rounds, int seconds, int warmUpSeconds, int proxyCore, Inputs inputs) {
+  /** One contender's part of a round. */
+  interface Turn<K> {
+    Sample take(K contender) throws IOException, InterruptedException;
+  }
 
-  List<Result> run(Workload workload) throws IOException, InterruptedException {
-    Map<Proxy, Target> targets = new EnumMap<>(Proxy.class);
+  Result run(Workload workload, List<Proxy> proxies) throws IOException, InterruptedException {
+    List<Proxy> contenders =
+        Stream.concat(proxies.stream(), Stream.of(Proxy.NONE))
+            .filter(proxy -> proxy.runsIn(workload))
+            .distinct()
+            .sorted()
+            .toList();
     try (Scratch scratch = Scratch.create();
-        App app = workload.startApp(scratch.path())) {
-      try {
-        // Warms the load and the app, so that the first proxy does not pay for it.
-        workload.load.run(new Target(app.port(), null), 1);
-        Map<Proxy, List<Sample>> cold = new EnumMap<>(Proxy.class);
-        for (Proxy proxy : contenders(workload)) {
-          Path folder = Files.createDirectory(scratch.path().resolve(proxy.toString()));
-          Target target = proxy.start(workload, app, proxyCore, folder);
-          targets.put(proxy, target);
-          cold.put(proxy, List.of(sample(workload, proxy, target, warmUp(workload, proxy))));
-        }
-        Result warm = new Result(workload, workload.title, interleave(workload, targets));
-        return workload == Workload.FIXED_RATE
-            ? List.of(new Result(workload, workload.title + ", first ten seconds", cold), warm)
-            : List.of(warm);
-      } finally {
-        targets.values().forEach(Target::close);
+        App app = workload.startApp(scratch.path(), inputs)) {
+      // Warms the load and the app, so that the first proxy does not pay for it.
+      workload.warmUp(inputs).run(new Target(app.port(), null), 1);
+      return new Result(
+          workload,
+          workload == Workload.FIRST_SECONDS
+              ? interleave(workload, contenders, proxy -> cold(proxy, app, scratch.path()))
+              : warm(workload, contenders, app, scratch.path()));
+    }
+  }
+
+  /** Every round has a process of its own, and its very first request is timed. */
+  private Sample cold(Proxy proxy, App app, Path scratch) throws IOException, InterruptedException {
+    try (Target target = start(proxy, Workload.FIRST_SECONDS, app, scratch)) {
+      Sample sample = timed(Workload.FIRST_SECONDS, target);
+      target.requireAllRead();
+      return sample;
+    }
+  }
+
+  private Map<Proxy, List<Sample>> warm(
+      Workload workload, List<Proxy> contenders, App app, Path scratch)
+      throws IOException, InterruptedException {
+    Map<Proxy, Target> targets = new EnumMap<>(Proxy.class);
+    try {
+      for (Proxy proxy : contenders) {
+        Target target = start(proxy, workload, app, scratch);
+        targets.put(proxy, target);
+        warmUp(workload, proxy, target, proxy.isOurs());
+      }
+      return measure(workload, targets);
+    } finally {
+      targets.values().forEach(Target::close);
+    }
+  }
+
+  private Target start(Proxy proxy, Workload workload, App app, Path scratch)
+      throws IOException, InterruptedException {
+    return Target.start(
+        proxy, workload, app, proxyCore, Files.createTempDirectory(scratch, "proxy"));
+  }
+
+  void warmUp(Workload workload, Object name, Target target, boolean hasCompiler)
+      throws InterruptedException {
+    int length = hasCompiler ? warmUpSeconds : 1;
+    take(workload, name, "warm-up", _ -> workload.warmUp(inputs).run(target, length));
+    target.awaitRest();
+  }
+
+  /** Takes the rounds of targets that are warm. */
+  <K> Map<K, List<Sample>> measure(Workload workload, Map<K, Target> targets)
+      throws IOException, InterruptedException {
+    Map<K, List<Sample>> samples =
+        interleave(
+            workload,
+            List.copyOf(targets.keySet()),
+            name -> timed(workload, Objects.requireNonNull(targets.get(name))));
+    // A WebSocket's messages are not requests to the proxy.
+    if (workload != Workload.WEBSOCKET) {
+      for (Target target : targets.values()) {
+        target.requireAllRead();
       }
     }
+    return samples;
   }
 
-  private List<Proxy> contenders(Workload workload) {
-    List<Proxy> contenders = new ArrayList<>(proxies);
-    if (workload == Workload.FIXED_RATE) {
-      contenders.add(Proxy.NONE);
-    }
-    return contenders.stream().distinct().toList();
+  private Sample timed(Workload workload, Target target) throws IOException, InterruptedException {
+    Sample sample = workload.load(inputs).run(target, workload.roundSeconds(seconds));
+    // All share one core, so a proxy that is still closing or compiling would slow the next.
+    target.awaitRest();
+    return sample;
   }
 
-  private int warmUp(Workload workload, Proxy proxy) {
-    if (workload == Workload.FIXED_RATE) {
-      return COLD_SECONDS;
-    }
-    return proxy.isOurs() ? warmUpSeconds : 1;
-  }
-
-  private Map<Proxy, List<Sample>> interleave(Workload workload, Map<Proxy, Target> targets)
+  private <K> Map<K, List<Sample>> interleave(Workload workload, List<K> contenders, Turn<K> turn)
       throws InterruptedException {
-    Map<Proxy, List<Sample>> samples = new EnumMap<>(Proxy.class);
-    List<Map.Entry<Proxy, Target>> order = new ArrayList<>(Map.copyOf(targets).entrySet());
-    order.sort(Map.Entry.comparingByKey());
-    for (int round = 0; round < rounds; round++) {
-      for (Map.Entry<Proxy, Target> turn : order) {
-        Sample sample = sample(workload, turn.getKey(), turn.getValue(), seconds);
-        samples.computeIfAbsent(turn.getKey(), _ -> new ArrayList<>()).add(sample);
+    Map<K, List<Sample>> samples = new LinkedHashMap<>();
+    List<K> order = new ArrayList<>(contenders);
+    for (int round = 1; round <= rounds; round++) {
+      for (K contender : order) {
+        Sample sample = take(workload, contender, "round " + round, turn);
+        samples.computeIfAbsent(contender, _ -> new ArrayList<>()).add(sample);
       }
       Collections.rotate(order, 1);
     }
     return samples;
   }
 
-  private static Sample sample(Workload workload, Proxy proxy, Target target, int seconds)
+  private static <K> Sample take(Workload workload, K contender, String round, Turn<K> turn)
       throws InterruptedException {
     try {
-      Sample sample = workload.load.run(target, seconds);
+      Sample sample = turn.take(contender);
       System.err.printf(
-          "%-15s %-17s %2d s  %s us per request%n",
-          workload, proxy, seconds, Spread.format(sample.cpuMicros()));
+          "%-18s %-16s %-8s %6s us per request %7s a second   p50 %s ms, p99 %s ms%n",
+          workload,
+          contender,
+          round,
+          Spread.format(sample.cpuMicros()),
+          Spread.format(sample.perSecond()),
+          Spread.format(sample.p50Millis()),
+          Spread.format(sample.p99Millis()));
       return sample;
     } catch (IOException | VoidRun e) {
-      throw new VoidRun(workload + " through " + proxy + ": " + e.getMessage());
+      throw new VoidRun("through " + contender + ": " + e.getMessage());
     }
   }
 }

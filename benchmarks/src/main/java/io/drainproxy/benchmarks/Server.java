@@ -1,14 +1,13 @@
 package io.drainproxy.benchmarks;
 
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** A running program that listens on a loopback port. */
+/** A running program that listens on a port. */
 final class Server implements AutoCloseable {
   private final Process process;
 
@@ -23,7 +22,7 @@ final class Server implements AutoCloseable {
     Server server =
         new Server(Programs.start(command.redirectErrorStream(true).redirectOutput(log.toFile())));
     Instant deadline = Instant.now().plusSeconds(60);
-    while (!accepts(port)) {
+    while (!server.listensOn(port)) {
       if (!server.process.isAlive() || Instant.now().isAfter(deadline)) {
         server.close();
         throw new VoidRun(command.command() + " did not start: " + Files.readString(log).strip());
@@ -35,6 +34,17 @@ final class Server implements AutoCloseable {
 
   long cpuNanos() {
     return CpuClock.nanos(process.pid());
+  }
+
+  /** Waits until it has used under a tenth of a core for 30 ms, but for a second at most. */
+  void awaitRest() throws InterruptedException {
+    for (int tries = 0; tries < 33; tries++) {
+      long before = cpuNanos();
+      Thread.sleep(30);
+      if (cpuNanos() - before < 3_000_000) {
+        return;
+      }
+    }
   }
 
   double peakMebibytes() throws IOException {
@@ -51,11 +61,22 @@ final class Server implements AutoCloseable {
     process.destroyForcibly().onExit().join();
   }
 
-  private static boolean accepts(int port) throws IOException {
-    try (Socket _ = new Socket(InetAddress.getLoopbackAddress(), port)) {
-      return true;
-    } catch (ConnectException _) {
-      return false;
+  /** Reads the socket tables of the program's own network namespace, where listeners come first. */
+  private boolean listensOn(int port) {
+    String local = ":%04X 0000".formatted(port);
+    for (String table : List.of("tcp", "tcp6")) {
+      try (Stream<String> sockets = Files.lines(Path.of("/proc/" + process.pid(), "net", table))) {
+        if (sockets
+            .skip(1)
+            .takeWhile(line -> line.contains(" 0A "))
+            .anyMatch(line -> line.contains(local))) {
+          return true;
+        }
+      } catch (IOException _) {
+        // The program has ended, or the machine has no IPv6.
+        return false;
+      }
     }
+    return false;
   }
 }

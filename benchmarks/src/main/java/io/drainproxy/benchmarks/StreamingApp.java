@@ -1,16 +1,9 @@
 package io.drainproxy.benchmarks;
 
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpResponse;
@@ -21,51 +14,23 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.websocketx.WebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketServerProtocolHandler;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.UnixDomainSocketAddress;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
+import java.util.List;
 
-/** Does what nginx as an app cannot: reads a whole upload, answers in chunks, echoes WebSockets. */
+/** Reads a whole upload, answers in chunks, and echoes WebSockets. */
 final class StreamingApp extends SimpleChannelInboundHandler<Object> {
   private static final int CHUNKS = 8;
-  private static final byte[] CHUNK = new byte[64];
 
-  static App start(Path folder) throws IOException, InterruptedException {
-    EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-    ServerBootstrap bootstrap =
-        new ServerBootstrap()
-            .group(loop)
-            .childHandler(
-                new ChannelInitializer<Channel>() {
-                  @Override
-                  protected void initChannel(Channel channel) {
-                    channel
-                        .pipeline()
-                        .addLast(
-                            new HttpServerCodec(4096, 16384, App.LARGE_BODY),
-                            new WebSocketServerProtocolHandler("/echo"),
-                            new StreamingApp());
-                  }
-                });
-    int port = Programs.freePort();
-    Path socket = folder.resolve("app.sock");
-    bootstrap
-        .clone()
-        .channel(NioServerSocketChannel.class)
-        .bind(InetAddress.getLoopbackAddress(), port)
-        .sync();
-    bootstrap
-        .clone()
-        .channel(NioServerDomainSocketChannel.class)
-        .bind(UnixDomainSocketAddress.of(socket))
-        .sync();
-    return new App(
-        port,
-        socket,
-        port,
-        () -> loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).syncUninterruptibly());
+  private final byte[] chunk;
+
+  private StreamingApp(int chunkBytes) {
+    chunk = new byte[chunkBytes];
+  }
+
+  static List<ChannelHandler> handlers(Inputs inputs) {
+    return List.of(
+        new HttpServerCodec(4096, 16384, App.LARGE_BODY),
+        new WebSocketServerProtocolHandler("/echo"),
+        new StreamingApp(inputs.chunkBytes()));
   }
 
   @Override
@@ -78,15 +43,9 @@ final class StreamingApp extends SimpleChannelInboundHandler<Object> {
       HttpUtil.setTransferEncodingChunked(head, true);
       context.write(head);
       for (int i = 0; i < CHUNKS; i++) {
-        context.write(new DefaultHttpContent(Unpooled.wrappedBuffer(CHUNK)));
+        context.write(new DefaultHttpContent(Unpooled.wrappedBuffer(chunk)));
       }
       context.writeAndFlush(LastHttpContent.EMPTY_LAST_CONTENT);
     }
-  }
-
-  /** Load generators hang up in mid-request when their time is over. */
-  @Override
-  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    context.close();
   }
 }

@@ -4,48 +4,104 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
 
-/** The kinds of traffic that are measured. */
-@SuppressWarnings("ImmutableEnumChecker") // every Load is a record of constants
+/** The kinds of traffic that are measured. Each is a row of the report. */
 enum Workload {
-  KEEP_ALIVE("HTTP/1.1 keep-alive, 64 connections", Wrk.get(64, Load.PATH)),
-  H2_STREAMS("HTTP/2, 8 connections x 32 streams", new H2load(8, 32)),
-  H2_CONNECTIONS("HTTP/2, 64 connections x 1 stream", new H2load(64, 1)),
-  DOWNLOAD("1 MiB downloads, 8 connections", Wrk.get(8, "/download")),
-  UPLOAD("1 MiB uploads, 8 connections", new Wrk(8, "/upload", App.LARGE_BODY, List.of())),
-  MANY_DOWNLOADS("1 MiB downloads, 64 connections", Wrk.get(64, "/download")),
-  NEW_CONNECTION("A new connection per request", Wrk.get(64, Load.PATH, "Connection: close")),
-  CHUNKED("Responses of 8 small chunks", Wrk.get(64, Load.PATH)),
-  COOKIES("8 KB of cookies", Wrk.get(64, Load.PATH, "Cookie: session=" + "c".repeat(8000))),
-  WEBSOCKET("WebSocket echo, 100 bytes", new WebSocketLoad(64)),
-  IDLE(
-      String.format(Locale.ROOT, "%,d mostly idle connections", idleConnections()),
-      new PacedLoad(idleConnections())),
-  FIXED_RATE("1,000 requests a second", new PacedLoad(16));
+  KEEP_ALIVE("HTTP/1.1 keep-alive, 64 connections"),
+  ONE_CONNECTION("HTTP/1.1 keep-alive, one connection"),
+  H2_STREAMS("HTTP/2, 8 connections x 32 streams"),
+  H2_CONNECTIONS("HTTP/2, 64 connections x 1 stream"),
+  GRPC("gRPC with metadata, 8 connections x 8 calls"),
+  DOWNLOAD("1 MiB downloads, 8 connections"),
+  UPLOAD("1 MiB uploads, 8 connections"),
+  MANY_DOWNLOADS("1 MiB downloads, 64 connections"),
+  NEW_CONNECTION("A new connection per request"),
+  CHUNKED("Responses of 8 small chunks"),
+  COOKIES("8 KB of cookies"),
+  WEBSOCKET("WebSocket echo, 100 bytes"),
+  TLS_KEEP_ALIVE("TLS keep-alive, 64 connections"),
+  TLS_NEW_CONNECTION("TLS, a new connection per request"),
+  TLS_DOWNLOAD("TLS, 1 MiB downloads, 8 connections"),
+  IDLE(String.format(Locale.ROOT, "%,d mostly idle connections", idleConnections())),
+  FIRST_SECONDS("1,000 requests a second, first ten seconds"),
+  FIXED_RATE("1,000 requests a second"),
+  LOW_RATE("50 requests a second");
+
+  private static final String CLOSE = "Connection: close";
 
   final String title;
-  final Load load;
 
-  Workload(String title, Load load) {
+  Workload(String title) {
     this.title = title;
-    this.load = load;
   }
 
-  App startApp(Path folder) throws IOException, InterruptedException {
+  Load load(Inputs inputs) {
     return switch (this) {
-      case UPLOAD, CHUNKED, WEBSOCKET -> StreamingApp.start(folder);
-      default -> App.nginx(folder, isHttp2());
+      case KEEP_ALIVE, CHUNKED -> Wrk.get(64, inputs.calls());
+      case ONE_CONNECTION -> Wrk.get(1, inputs.calls());
+      case H2_STREAMS -> H2load.http2(8, 32, inputs.calls());
+      case H2_CONNECTIONS -> H2load.http2(64, 1, inputs.calls());
+      case GRPC -> new GrpcLoad(8, 8, inputs);
+      case DOWNLOAD -> Wrk.get(8, inputs.downloads());
+      case UPLOAD -> Wrk.upload(8, inputs.calls().getFirst(), inputs.largeBytes());
+      case MANY_DOWNLOADS -> Wrk.get(64, inputs.downloads());
+      case NEW_CONNECTION -> Wrk.get(64, inputs.callsWith(CLOSE));
+      case COOKIES ->
+          Wrk.get(64, inputs.callsWith("Cookie: session=" + "c".repeat(inputs.cookieBytes())));
+      case WEBSOCKET -> new WebSocketLoad(64, "x".repeat(inputs.messageBytes()));
+      case TLS_KEEP_ALIVE -> H2load.https(64, inputs.calls());
+      case TLS_NEW_CONNECTION -> new HandshakeLoad(16, inputs.callsWith(CLOSE));
+      case TLS_DOWNLOAD -> H2load.https(8, inputs.downloads());
+      case IDLE -> new PacedLoad(idleConnections(), 1000, true, inputs.calls());
+      case FIRST_SECONDS -> new PacedLoad(16, 1000, false, inputs.calls());
+      case FIXED_RATE -> new PacedLoad(16, 1000, true, inputs.calls());
+      case LOW_RATE -> new PacedLoad(4, 50, true, inputs.calls());
+    };
+  }
+
+  /** Ten seconds at 1,000 a second are the requests of a sidecar's first 200 s at 50 a second. */
+  Load warmUp(Inputs inputs) {
+    return (this == LOW_RATE || this == FIRST_SECONDS ? FIXED_RATE : this).load(inputs);
+  }
+
+  /** A paced round has few requests, so it is longer than the others. */
+  int roundSeconds(int usual) {
+    return switch (this) {
+      case FIRST_SECONDS -> 10;
+      case LOW_RATE -> 4 * usual;
+      case IDLE, FIXED_RATE -> 2 * usual;
+      default -> usual;
+    };
+  }
+
+  App startApp(Path folder, Inputs inputs) throws IOException, InterruptedException {
+    return switch (this) {
+      case UPLOAD, CHUNKED, WEBSOCKET ->
+          NettyApp.start(folder, () -> StreamingApp.handlers(inputs));
+      case GRPC -> NettyApp.start(folder, () -> GrpcApp.handlers(inputs));
+      default -> App.nginx(folder, this, inputs, Network.LOOPBACK);
     };
   }
 
   boolean isHttp2() {
-    return load instanceof H2load;
+    return this == H2_STREAMS || this == H2_CONNECTIONS || this == GRPC;
+  }
+
+  boolean isTls() {
+    return this == TLS_KEEP_ALIVE || this == TLS_NEW_CONNECTION || this == TLS_DOWNLOAD;
   }
 
   boolean isBulk() {
-    return this == DOWNLOAD || this == UPLOAD || this == MANY_DOWNLOADS;
+    return this == DOWNLOAD || this == UPLOAD || this == MANY_DOWNLOADS || this == TLS_DOWNLOAD;
+  }
+
+  boolean isPaced() {
+    return this == IDLE || this == FIRST_SECONDS || this == FIXED_RATE || this == LOW_RATE;
+  }
+
+  boolean opensConnections() {
+    return this == NEW_CONNECTION || this == TLS_NEW_CONNECTION;
   }
 
   /** 10,000, or as many as the limit on open files allows: two for each, and some to spare. */

@@ -1,6 +1,9 @@
 package io.drainproxy.benchmarks;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,12 +12,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** HTTP/1.1 as fast as it is answered. */
-record Wrk(int connections, String path, int uploadBytes, List<String> extraHeaders)
-    implements Load {
+record Wrk(int connections, List<byte[]> requests) implements Load {
   private static final Pattern RESULT = Pattern.compile("result (\\d+) (\\d+) (\\d+) (\\d+)");
 
-  static Wrk get(int connections, String path, String... extraHeaders) {
-    return new Wrk(connections, path, 0, List.of(extraHeaders));
+  static Wrk get(int connections, String path) {
+    return get(connections, List.of(Call.STANDARD.to(path)));
+  }
+
+  static Wrk get(int connections, List<Call> calls) {
+    return new Wrk(connections, calls.stream().map(Call::request).toList());
+  }
+
+  static Wrk upload(int connections, Call call, int bytes) {
+    byte[] get = call.to("/upload").with("Content-Length: " + bytes).request();
+    String post = new String(get, ISO_8859_1).replaceFirst("GET", "POST") + "x".repeat(bytes);
+    return new Wrk(connections, List.of(post.getBytes(ISO_8859_1)));
   }
 
   @Override
@@ -24,11 +36,19 @@ record Wrk(int connections, String path, int uploadBytes, List<String> extraHead
       List<String> command =
           new ArrayList<>(
               List.of(
-                  "wrk", "-t1", "-c" + connections, "-d" + seconds, "--timeout=10", "-s" + script));
-      HEADERS.forEach(header -> command.add("-H" + header));
-      extraHeaders.forEach(header -> command.add("-H" + header));
-      command.addAll(List.of(target.url(path), "--", "" + uploadBytes));
-      return target.measure(seconds, () -> parse(Programs.output(command)));
+                  Peers.program("wrk"),
+                  "-t1",
+                  "-c" + connections,
+                  "-d" + seconds,
+                  "--timeout=10",
+                  "-s" + script));
+      command.addAll(List.of(target.url("http", "/"), "--"));
+      for (byte[] request : requests) {
+        command.add(
+            Files.write(Files.createTempFile(scratch.path(), "request", ""), request).toString());
+      }
+      return target.measure(
+          seconds, () -> parse(Programs.output(target.network().inClient(command))));
     }
   }
 

@@ -29,4 +29,15 @@ class TrafficTest {
   void aRoundWithNoAnswersVoidsTheRun() {
     assertThatThrownBy(() -> Wrk.parse("result 0 0 0 0")).isInstanceOf(VoidRun.class);
   }
+
+  @Test
+  void aStallCountsAgainstThePacedRequestsThatItHoldsUp() {
+    assertThat(PacedLoad.withWaits(new long[] {1, 35, 1, 1, 1, 1}, 10))
+        .containsExactly(1L, 35L, 26L, 17L, 8L, 1L);
+  }
+
+  @Test
+  void theMachinesTimeTakesInInterruptsAndNotIdleOrStolenTime() {
+    assertThat(CpuClock.busyNanos("cpu  1 2 4 8 16 32 64 128 0 0")).isEqualTo(1_030_000_000);
+  }
 }

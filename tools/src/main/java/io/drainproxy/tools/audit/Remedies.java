@@ -3,6 +3,7 @@ package io.drainproxy.tools.audit;
 import io.drainproxy.tools.audit.Verdict.Reason;
 import io.drainproxy.tools.manifest.check.Checker;
 import io.drainproxy.tools.manifest.model.Marker;
+import io.drainproxy.tools.manifest.model.Mesh;
 import io.drainproxy.tools.manifest.model.Routing;
 import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.plan.Plan;
@@ -163,6 +164,11 @@ record Remedies(Optional<List<String>> files, List<String> cluster, Optional<Str
       words.addAll(files.get());
       return quoted(words.stream());
     }
+    // The Namespace that turns a mesh on is not among what the command reads.
+    Stream.of(Mesh.values())
+        .filter(mesh -> mesh.isOrdinaryIn(workload))
+        .findFirst()
+        .ifPresent(mesh -> words.add("--mesh=" + mesh.label()));
     Stream<String> services =
         workload.routes().stream().map(route -> "service/" + route.service().name()).distinct();
     String[] get =

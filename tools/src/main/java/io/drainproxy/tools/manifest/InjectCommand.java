@@ -65,6 +65,14 @@ public final class InjectCommand implements Runnable {
   boolean ordinary;
 
   @Option(
+      names = "--mesh",
+      paramLabel = "istio|linkerd",
+      description =
+          "The mesh that adds its proxy to these pods as an ordinary container, if their Namespace"
+              + " is not in the input.")
+  @Nullable String mesh;
+
+  @Option(
       names = "--app-port-env",
       paramLabel = "[PORT=]NAME",
       description =
@@ -142,7 +150,10 @@ public final class InjectCommand implements Runnable {
     selection
         .workloads()
         .forEach(
-            new Injector(selection.manifests(), options, notes, summary).withTls(secrets)::inject);
+            new Injector(selection.manifests(), options, notes, summary)
+                    .withTls(secrets)
+                    .inMesh(Optional.ofNullable(mesh).map(name -> Choices.mesh("--mesh", name)))
+                ::inject);
     secrets.requireAllMet();
     selection.unknown().forEach(summary::unknown);
     // Unasked, a Role that is missing from the input is taken to be kept elsewhere.

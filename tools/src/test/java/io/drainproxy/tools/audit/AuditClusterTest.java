@@ -148,6 +148,15 @@ class AuditClusterTest {
   }
 
   @Test
+  void theCommandNamesAMeshThatInjectCouldNotSee() {
+    Node pod = pod(PLAIN);
+    pod.get("spec", "containers").add(yaml("{name: istio-proxy}"));
+
+    assertThat(cluster.withDeployment(PLAIN).add("pods", pod).audit().text())
+        .contains("| drain-proxy inject --mesh=istio |");
+  }
+
+  @Test
   void spoiledDrainsAreTracedToTheirWorkloadOnceEach() {
     Instant now = Instant.now();
     String hook =

@@ -69,6 +69,16 @@ class MeshTest {
     assertThat(injectSoundly(nativeMesh).out()).contains("startupProbe");
   }
 
+  @ParameterizedTest
+  @CsvSource({"istio, terminationDrainDuration", "Linkerd, proxy-wait-before-exit-seconds"})
+  void aMeshThatTheInputDoesNotShowCanBeNamedOnce(String mesh, String wait) {
+    String injected = injectSoundly(WEB, "--mesh=" + mesh).out();
+
+    assertThat(injected).contains(wait).doesNotContain("startupProbe");
+    assertThat(Run.inject(injected).output()).isEqualTo(injected);
+    assertThat(Run.uninject(injected).output()).isEqualTo(WEB);
+  }
+
   @Test
   void aPodThatIstioHasRewrittenIsInjectedBeforeThatOrNotAtAll() {
     String status = "sidecar.istio.io/status: '{}'";

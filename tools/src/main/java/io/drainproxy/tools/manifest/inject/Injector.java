@@ -5,6 +5,7 @@ import io.drainproxy.tools.manifest.inject.ContainerEdits.Slot;
 import io.drainproxy.tools.manifest.model.Container;
 import io.drainproxy.tools.manifest.model.Manifests;
 import io.drainproxy.tools.manifest.model.Marker;
+import io.drainproxy.tools.manifest.model.Mesh;
 import io.drainproxy.tools.manifest.model.ProxySettings;
 import io.drainproxy.tools.manifest.model.Routing;
 import io.drainproxy.tools.manifest.model.Workload;
@@ -31,6 +32,7 @@ public final class Injector {
   private final Notes notes;
   private final Summary summary;
   private Optional<TlsSecrets> secrets = Optional.empty();
+  private Optional<Mesh> mesh = Optional.empty();
 
   public Injector(Manifests manifests, InjectOptions options, Notes notes, Summary summary) {
     this.manifests = manifests;
@@ -42,6 +44,12 @@ public final class Injector {
   /** Has it share these keys with the sidecar, and point out other ports that look like TLS. */
   public Injector withTls(TlsSecrets given) {
     secrets = Optional.of(given);
+    return this;
+  }
+
+  /** Has it take every pod to be in this mesh, whatever the input shows. */
+  public Injector inMesh(Optional<Mesh> given) {
+    mesh = given;
     return this;
   }
 
@@ -109,7 +117,7 @@ public final class Injector {
 
   /** The exceptions stay, and so do the ports unless they are to change. */
   private static boolean isRedone(String path, Existing existing) {
-    return Stream.of(Marker.SKIP_PORTS, Marker.SKIP_CONTAINERS)
+    return Stream.of(Marker.SKIP_PORTS, Marker.SKIP_CONTAINERS, Marker.MESH)
             .noneMatch(marker -> path.equals(Changes.annotationPath(marker.key())))
         && (existing.isRerouted() || !PortEdits.concerns(path));
   }
@@ -133,6 +141,7 @@ public final class Injector {
   private Optional<LeftAlone> carryOut(
       Workload workload, Optional<Existing> existing, Optional<Former> former, Changes changes) {
     markSkips(workload, changes);
+    mesh.ifPresent(named -> mark(workload, Marker.MESH, named.label(), changes));
     Decision decision = Planner.decide(workload, options, existing, manifests.settings(), secrets);
     return switch (decision) {
       case LeftAlone left -> Optional.of(left);

@@ -12,6 +12,8 @@ public enum Marker {
   SKIP_PORTS("skip-ports"),
   /** Containers that are meant to have no hook. */
   SKIP_CONTAINERS("skip-containers"),
+  /** Names a mesh whose proxy the pod gets, where its Namespace is not in the input. */
+  MESH("mesh"),
   /** What {@code inject} overwrote, for {@code uninject}. */
   REPLACED("replaced"),
   /** The admission policy that added the sidecar. */

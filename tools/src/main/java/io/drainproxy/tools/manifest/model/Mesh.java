@@ -1,6 +1,7 @@
 package io.drainproxy.tools.manifest.model;
 
 import io.drainproxy.tools.manifest.yaml.Node;
+import java.util.Locale;
 import java.util.stream.Stream;
 
 /** A service mesh that puts a proxy of its own into a pod. */
@@ -27,6 +28,11 @@ public enum Mesh {
     this.nativeSwitch = nativeSwitch;
   }
 
+  /** Returns its name, as an option or an annotation gives it. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
   /** Returns the name of its proxy's container. */
   public String container() {
     return container;
@@ -38,9 +44,13 @@ public enum Mesh {
         Stream.of(nativeSwitch, nativeSwitch.replace(".alpha.", ".beta."))
             .anyMatch(key -> inForce(workload, key).text().equals("true"));
     return !isNative
-        && (this == ISTIO
-            ? hasIstio(workload)
-            : inForce(workload, LINKERD_SWITCH).text().matches("enabled|ingress"));
+        && (workload.listed(Marker.MESH.key()).contains(label()) || isSwitchedOn(workload));
+  }
+
+  private boolean isSwitchedOn(Workload workload) {
+    return this == ISTIO
+        ? hasIstio(workload)
+        : inForce(workload, LINKERD_SWITCH).text().matches("enabled|ingress");
   }
 
   /** Writes into a pod's metadata that it has the proxy, for a pod that was seen to have it. */

@@ -2,6 +2,7 @@ package io.drainproxy.tools.manifest.plan;
 
 import io.drainproxy.config.UserError;
 import io.drainproxy.tools.manifest.model.Marker;
+import io.drainproxy.tools.manifest.model.Mesh;
 import io.drainproxy.tools.manifest.model.Routing;
 import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.yaml.Node;
@@ -28,6 +29,14 @@ public final class Choices {
       case "before" -> HookSide.BEFORE;
       case "after" -> HookSide.AFTER;
       default -> throw unexpected(source, "before or after", text);
+    };
+  }
+
+  public static Mesh mesh(String source, String text) {
+    return switch (plain(text)) {
+      case "istio" -> Mesh.ISTIO;
+      case "linkerd" -> Mesh.LINKERD;
+      default -> throw unexpected(source, "istio or linkerd", text);
     };
   }
 

@@ -111,12 +111,12 @@ final class Sidecar implements Drain.Listener {
     if (publisher != null) {
       adminLoop.schedule(Faults.guard(publisher::prepare), PREPARE_SECONDS, TimeUnit.SECONDS);
     }
-    relayLoop.scheduleWithFixedDelay(
+    Runnable heapKeeper =
         Faults.guard(
-            new HeapKeeper(relay::connectionCount, Runtime.getRuntime()::totalMemory, System::gc)),
-        HEAP_SECONDS,
-        HEAP_SECONDS,
-        TimeUnit.SECONDS);
+            new HeapKeeper(relay::connectionCount, Runtime.getRuntime()::totalMemory, System::gc));
+    // While a timer is pending on the relay's loop, the kernel sets it anew for every request.
+    adminLoop.scheduleWithFixedDelay(
+        () -> relayLoop.execute(heapKeeper), HEAP_SECONDS, HEAP_SECONDS, TimeUnit.SECONDS);
   }
 
   /** The JVM runs this on SIGTERM or SIGINT, and every other thread goes on until it halts. */

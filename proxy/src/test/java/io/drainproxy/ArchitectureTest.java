@@ -29,12 +29,14 @@ class ArchitectureTest {
     Map<String, List<String>> uses = new HashMap<>();
     uses.put("log", List.of());
     uses.put("report", List.of());
-    uses.put("exchange", List.of());
+    uses.put("bytes", List.of());
+    uses.put("exchange", List.of("bytes"));
     uses.put("config", List.of("log"));
     uses.put("transport", List.of("log"));
     uses.put("tls", List.of("config", "log", "transport"));
-    uses.put("protocol", List.of("exchange"));
-    SCANNERS.forEach(each -> uses.put("protocol." + each, List.of("protocol", "exchange")));
+    uses.put("protocol", List.of("bytes", "exchange"));
+    SCANNERS.forEach(
+        each -> uses.put("protocol." + each, List.of("bytes", "protocol", "exchange")));
     uses.put("drain", List.of("config", "exchange", "log", "protocol", "report"));
     uses.put("publish", List.of("config", "log", "report"));
     uses.put("app", List.of("config", "drain", "log"));
@@ -44,7 +46,7 @@ class ArchitectureTest {
             List.of(
                 "app", "config", "drain", "exchange", "log", "protocol", "redirect", "transport"));
     SCANNERS.forEach(each -> connection.add("protocol." + each));
-    connection.add("tls");
+    connection.addAll(List.of("bytes", "tls"));
     uses.put("connection", connection);
     uses.put(
         "metrics",

@@ -1,8 +1,10 @@
 package io.drainproxy.connection;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.transport.Loop;
 import io.drainproxy.transport.Pipe;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocatorMetric;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
 import java.time.Duration;
@@ -35,10 +37,13 @@ final class Buffers {
           () -> new UnpooledByteBufAllocator(true, true).directBuffer(LARGEST_READ));
 
   final ByteBuf shared = SHARED.get();
+  final Octets sharedView = Octets.of(shared);
   final GrowthAllowance growth;
 
   private final UnpooledByteBufAllocator backlogs = new UnpooledByteBufAllocator(true);
   private final UnpooledByteBufAllocator held = new UnpooledByteBufAllocator(true);
+  private final ByteBufAllocatorMetric inBacklogs = backlogs.metric();
+  private final ByteBufAllocatorMetric inHeld = held.metric();
   private final Deque<Pipe> idlePipes = new ArrayDeque<>();
   private final long forReads;
   private final long forStaleHeads;
@@ -61,7 +66,7 @@ final class Buffers {
 
   /** Returns how much direct memory the connections own. */
   long used() {
-    return backlogs.metric().usedDirectMemory() + held.metric().usedDirectMemory();
+    return inBacklogs.usedDirectMemory() + inHeld.usedDirectMemory();
   }
 
   /** Returns a buffer for output that its peer is not yet taking. */
@@ -77,7 +82,7 @@ final class Buffers {
   /** Whether one connection may go on holding this much input. The stale ones yield first. */
   boolean mayHold(int size, boolean stale) {
     return size <= SMALLEST_READ
-        || held.metric().usedDirectMemory() <= (stale ? 1 : FRESH_HEADS) * forStaleHeads;
+        || inHeld.usedDirectMemory() <= (stale ? 1 : FRESH_HEADS) * forStaleHeads;
   }
 
   /** Returns an empty pipe, or null if there is none to be had and bytes must be copied. */

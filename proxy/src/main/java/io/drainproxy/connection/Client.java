@@ -1,8 +1,8 @@
 package io.drainproxy.connection;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.drain.Arrivals;
 import io.drainproxy.redirect.Redirected;
-import io.netty.buffer.ByteBuf;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
@@ -29,13 +29,13 @@ final class Client {
     return addressText;
   }
 
-  boolean isKubeletsProbe(ByteBuf bytes, int from, int to, long now) {
-    return redirected != null && redirected.isProbe(bytes, from, to, now);
+  boolean isKubeletsProbe(Octets bytes, int from, int to, long now) {
+    return redirected != null && redirected.isProbe(bytes.buffer(), from, to, now);
   }
 
   /** The kubelet's probe may speak HTTP/2 inside TLS, where only its hello gives it away. */
-  void judgeByHello(ByteBuf hello, long now) {
-    probeByHello = isKubeletsProbe(hello, 0, hello.writerIndex(), now);
+  void judgeByHello(byte[] hello, long now) {
+    probeByHello = isKubeletsProbe(Octets.of(hello), 0, hello.length, now);
   }
 
   /** Whether the next request is that probe. Only a connection's first can be. */

@@ -4,11 +4,9 @@ import io.drainproxy.exchange.Account;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Result;
 import io.drainproxy.log.Faults;
-import io.drainproxy.protocol.Refusal;
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Urgency;
 import io.drainproxy.transport.Link;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,11 +14,6 @@ import org.jspecify.annotations.Nullable;
  * then {@link #proceed} takes whatever step the {@link Lifecycle} is due.
  */
 final class Connection {
-  private static final long STALE_HEAD = Duration.ofSeconds(1).toNanos();
-
-  /** A client that has closed behind bytes that wait for a silent app is then taken to be gone. */
-  private static final long LONGEST_WAIT_OF_CLOSE = Duration.ofSeconds(10).toNanos();
-
   /** What the loop has to say. */
   private enum Event {
     CLIENT_READABLE,
@@ -37,12 +30,12 @@ final class Connection {
   final Delivery delivery;
   final Conversation conversation;
   final Timers timers;
-  final MemoryGuard.Share memory = new MemoryGuard.Share();
+  final MemoryShare memory;
+  final Dialer dialer;
+  final Flow requests;
+  final Flow responses;
+  @Nullable TlsSteps tls;
   private final Connections all;
-  private final Dialer dialer;
-  private final Flow requests;
-  private final Flow responses;
-  private @Nullable TlsSteps tls;
   private boolean clientCloseSeen;
   private boolean forwarding = true;
 
@@ -59,6 +52,7 @@ final class Connection {
     this.requests = new Flow(conversation, all.buffers, client, app);
     this.responses = new Flow(conversation, all.buffers, app, client);
     this.timers = new Timers(all.now());
+    this.memory = new MemoryShare(all.memory);
   }
 
   /** Starts to relay; {@code greeting} goes to the app first. */
@@ -67,7 +61,7 @@ final class Connection {
         () -> {
           client.attach(link);
           if (who.listener.tls != null) {
-            tls = new TlsSteps(this, dialer, requests, greeting);
+            tls = new TlsSteps(this, greeting);
             tls.start(who.listener.tls, link);
           }
           conversation.urge(urgency);
@@ -265,7 +259,7 @@ final class Connection {
   }
 
   /** Anything still unanswered here began after relaying had stopped. */
-  private void closeClient() {
+  void closeClient() {
     delivery.giveUp();
     account.endUnanswered(Result.MISSED, all.now());
     client.close();
@@ -287,60 +281,8 @@ final class Connection {
     if (!relaying || readingHead || hidden || dialer.failed() || requests.endWaits()) {
       all.applyTimeLimitsSoon(this);
     }
-    stateMemory();
+    memory.state(this);
     all.changed();
-  }
-
-  private void stateMemory() {
-    long exchanges = (long) account.inFlight() * MemoryBudget.EXCHANGE_HEAP;
-    all.memory.update(
-        memory,
-        requests.buffered() + responses.buffered() + (tls == null ? 0 : tls.buffered()),
-        exchanges + conversation.protocol().heapBytes());
-  }
-
-  /** Asks the kernel how much of what was written it still holds. */
-  void measureMemory() {
-    requests.measure();
-    responses.measure();
-    stateMemory();
-  }
-
-  /** Reads first, since a pause of the proxy's own is not the client's silence. */
-  void applyTimeLimits() {
-    all.readClock();
-    long headAge = timers.headAge(all.now());
-    // Not for a head that still has time: thousands of slow ones would cost a call each tick.
-    if (headAge == 0 || headAge > all.headTimeout) {
-      readClient();
-    }
-    act(this::actOnTimeLimits);
-  }
-
-  private void actOnTimeLimits() {
-    long now = all.now();
-    if (!lifecycle.relaying()) {
-      boolean mayGiveUp = timers.lingeredToLimit(now) && !(all.draining() && account.anyAnswered());
-      if (mayGiveUp && !all.memory.mayLeaveToKernel(client)) {
-        resetNow(CloseReason.SHORT_OF_MEMORY);
-      } else if (mayGiveUp || (timers.lingeredInSilence(now) && client.outputSettled())) {
-        if (lifecycle.stage() == Lifecycle.Stage.CLOSING) {
-          delivery.closingInOrder();
-        }
-        app.close();
-        closeClient();
-      }
-    } else if (tls != null && tls.hidesRequest()) {
-      tls.applyTimeLimit(all.headTimeout);
-    } else if (dialer.failed() && timers.waitedForProtocol(now)) {
-      conversation.close(CloseReason.APP_UNREACHABLE);
-    } else if (requests.endWaits() && timers.silence(now) > LONGEST_WAIT_OF_CLOSE) {
-      requests.passOnEnd();
-    } else if (timers.headAge(now) > all.headTimeout) {
-      conversation.protocol().stopHolding(Side.CLIENT, Refusal.HEAD_TIMEOUT);
-    } else if (timers.headAge(now) > STALE_HEAD) {
-      requests.yieldMemory(true);
-    }
   }
 
   /** Whether bytes may still pass between the peers. */
@@ -363,7 +305,7 @@ final class Connection {
     }
     requests.close();
     responses.close();
-    all.memory.update(memory, 0, 0);
+    memory.release();
     stopForwarding();
     account.endUnanswered(Result.MISSED, all.now());
     account.close();

@@ -128,6 +128,6 @@ final class Connections {
     ticking = false;
     List<Connection> due = List.copyOf(timed);
     timed.clear();
-    due.forEach(Connection::applyTimeLimits);
+    due.forEach(each -> TimeLimits.apply(this, each));
   }
 }

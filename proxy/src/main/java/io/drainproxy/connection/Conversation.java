@@ -1,5 +1,6 @@
 package io.drainproxy.connection;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.Account;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
@@ -20,8 +21,6 @@ import io.drainproxy.protocol.http2.Http2;
 import io.drainproxy.protocol.opaque.Opaque;
 import io.drainproxy.protocol.sse.EventBoundaries;
 import io.drainproxy.protocol.websocket.WebSocket;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +72,7 @@ final class Conversation implements Host {
 
   /** Scans what a peer sent, and returns the index of the first byte that was not consumed. */
   @SuppressWarnings("ReferenceEquality") // A switch makes a new protocol.
-  int read(Side sender, ByteBuf bytes, int from, int to) {
+  int read(Side sender, Octets bytes, int from, int to) {
     int at = from;
     Protocol reader = null;
     // What one protocol leaves is offered to the next, for as long as there is a switch.
@@ -102,7 +101,7 @@ final class Conversation implements Host {
   }
 
   /** A peer has closed its sending side, leaving this range unconsumed. */
-  void ended(Side sender, ByteBuf rest, int from, int to) {
+  void ended(Side sender, Octets rest, int from, int to) {
     clientEndedFirst |= sender == Side.CLIENT && !appEnded;
     appEnded |= sender == Side.APP;
     if (relaying() && sender == Side.CLIENT) {
@@ -193,7 +192,7 @@ final class Conversation implements Host {
   }
 
   @Override
-  public boolean isKubeletsProbe(ByteBuf bytes, int from, int to) {
+  public boolean isKubeletsProbe(Octets bytes, int from, int to) {
     return client.isKubeletsProbe(bytes, from, to, now());
   }
 
@@ -278,7 +277,7 @@ final class Conversation implements Host {
           case OPAQUE -> new Opaque(this, exchange);
         };
     if (appEnded && relaying()) {
-      protocol.appEnded(Unpooled.EMPTY_BUFFER, 0, 0);
+      protocol.appEnded(Octets.NONE, 0, 0);
     }
     return protocol;
   }

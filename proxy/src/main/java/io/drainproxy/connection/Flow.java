@@ -1,5 +1,6 @@
 package io.drainproxy.connection;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Refusal;
 import io.drainproxy.protocol.Side;
 import io.drainproxy.transport.Pipe;
@@ -116,7 +117,7 @@ final class Flow {
     if (held != null) {
       held.writeBytes(shared, 0, count);
     } else if (count > 0) {
-      int consumed = scan(shared, 0, count);
+      int consumed = scan(buffers.sharedView, 0, count);
       held = consumed < count ? copyOf(shared, consumed, count) : null;
       yieldMemory(false);
       return count;
@@ -142,7 +143,7 @@ final class Flow {
   /** Lets the conversation look again at what it left, now that something has changed. */
   void offerHeld() {
     if (held != null) {
-      held.readerIndex(scan(held, held.readerIndex(), held.writerIndex()));
+      held.readerIndex(scan(Octets.of(held), held.readerIndex(), held.writerIndex()));
       if (!held.isReadable()) {
         release();
       } else if (held.readerIndex() > held.readableBytes()) {
@@ -161,7 +162,7 @@ final class Flow {
     return buffers.newHeld(to - from).writeBytes(bytes, from, to - from);
   }
 
-  private int scan(ByteBuf bytes, int from, int to) {
+  private int scan(Octets bytes, int from, int to) {
     int consumed = conversation.read(source.side, bytes, from, to);
     target.flush();
     return consumed;
@@ -176,9 +177,9 @@ final class Flow {
   void passOnEnd() {
     ended = true;
     if (held == null) {
-      conversation.ended(source.side, buffers.shared, 0, 0);
+      conversation.ended(source.side, Octets.NONE, 0, 0);
     } else {
-      conversation.ended(source.side, held, held.readerIndex(), held.writerIndex());
+      conversation.ended(source.side, Octets.of(held), held.readerIndex(), held.writerIndex());
       target.flush();
       release();
     }

@@ -24,13 +24,10 @@ final class MemoryGuard {
   /** A connection with less in the heap has only the tables and streams of ordinary use. */
   private static final int NOTABLE_HEAP = 1024;
 
-  /** What one connection holds beyond what an idle one does. */
-  static final class Share {
-    private long buffered;
-    private long heap;
-  }
-
   private final MemoryBudget budget;
+  private final long mostInAll;
+  private final long mostDirect;
+  private final long mostInHeap;
   private final Buffers buffers;
   private final Loop loop;
   private final Collection<Connection> open;
@@ -42,17 +39,18 @@ final class MemoryGuard {
   /** Takes a live view of the open connections. */
   MemoryGuard(MemoryBudget budget, Buffers buffers, Loop loop, Collection<Connection> open) {
     this.budget = budget;
+    this.mostInAll = budget.limit().total();
+    this.mostDirect = budget.direct();
+    this.mostInHeap = budget.limit().heap();
     this.buffers = buffers;
     this.loop = loop;
     this.open = open;
   }
 
-  /** Takes the bytes that a connection has in buffers of any kind, and those in the heap. */
-  void update(Share share, long nowBuffered, long nowInHeap) {
-    buffered += nowBuffered - share.buffered;
-    heap += nowInHeap - share.heap;
-    share.buffered = nowBuffered;
-    share.heap = nowInHeap;
+  /** Takes a change in some connection's {@link MemoryShare}. */
+  void add(long moreBuffered, long moreInHeap) {
+    buffered += moreBuffered;
+    heap += moreInHeap;
   }
 
   /** Whether a socket may be closed in order, and leave its unsent bytes to the kernel. */
@@ -71,10 +69,13 @@ final class MemoryGuard {
 
   /** Call it between events, since it may close any connection. */
   void enforce() {
-    if (!buffersAbove(16) && !heapAbove(16)) {
-      return;
+    if (buffersAbove(16) || heapAbove(16)) {
+      makeRoom();
     }
-    open.forEach(Connection::measureMemory);
+  }
+
+  private void makeRoom() {
+    open.forEach(each -> each.memory.measure(each));
     // It aims lower than the limit, so that the kernel is not asked again at once.
     if (buffersAbove(15) || heapAbove(15)) {
       resetStalled();
@@ -86,9 +87,9 @@ final class MemoryGuard {
     List<Connection> stalledFirst = new ArrayList<>(open);
     stalledFirst.sort(Comparator.comparingLong(each -> -each.timers.silence(now)));
     for (Connection connection : stalledFirst) {
-      Share share = connection.memory;
-      if ((share.buffered > 0 && buffersAbove(15))
-          || (share.heap > NOTABLE_HEAP && heapAbove(15))) {
+      MemoryShare share = connection.memory;
+      if ((share.buffered() > 0 && buffersAbove(15))
+          || (share.heap() > NOTABLE_HEAP && heapAbove(15))) {
         connection.act(() -> connection.resetNow(CloseReason.SHORT_OF_MEMORY));
       }
     }
@@ -102,13 +103,12 @@ final class MemoryGuard {
   private boolean buffersAbove(int sixteenths) {
     long total =
         (long) open.size() * MemoryBudget.CONNECTION + buffered + 2 * heap + inClosedSockets;
-    return above(total, budget.limit().total(), sixteenths)
-        || above(buffers.used(), budget.direct(), sixteenths);
+    return above(total, mostInAll, sixteenths) || above(buffers.used(), mostDirect, sixteenths);
   }
 
   private boolean heapAbove(int sixteenths) {
     long total = (long) open.size() * MemoryBudget.CONNECTION_HEAP + heap;
-    return above(total, budget.limit().heap(), sixteenths);
+    return above(total, mostInHeap, sixteenths);
   }
 
   private static boolean above(long used, long limit, int sixteenths) {

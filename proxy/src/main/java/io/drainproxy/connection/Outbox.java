@@ -1,5 +1,6 @@
 package io.drainproxy.connection;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Sink;
 import io.drainproxy.transport.Link;
 import io.drainproxy.transport.Pipe;
@@ -42,7 +43,8 @@ final class Outbox implements Sink {
 
   @Override
   @SuppressWarnings("ReferenceEquality") // ByteBuf.equals compares contents.
-  public void forward(ByteBuf bytes, int from, int to) {
+  public void forward(Octets view, int from, int to) {
+    ByteBuf bytes = view.buffer();
     if (run != bytes || runTo != from) {
       keepRun();
       run = bytes;

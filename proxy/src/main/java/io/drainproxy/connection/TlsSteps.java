@@ -6,7 +6,6 @@ import io.drainproxy.exchange.Kind;
 import io.drainproxy.tls.Opening;
 import io.drainproxy.tls.TlsPort;
 import io.drainproxy.transport.Link;
-import io.netty.buffer.Unpooled;
 import java.net.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +24,10 @@ final class TlsSteps implements Opening.Host {
   private @Nullable Exchange hidden;
   private long hiddenSince;
 
-  TlsSteps(Connection connection, Dialer dialer, Flow requests, byte @Nullable [] greeting) {
+  TlsSteps(Connection connection, byte @Nullable [] greeting) {
     this.connection = connection;
-    this.dialer = dialer;
-    this.requests = requests;
+    this.dialer = connection.dialer;
+    this.requests = connection.requests;
     this.greeting = greeting;
   }
 
@@ -66,7 +65,7 @@ final class TlsSteps implements Opening.Host {
     endOpening();
     connection.timers.active(connection.conversation.now());
     if (secured.http2()) {
-      connection.who.judgeByHello(Unpooled.wrappedBuffer(hello), connection.conversation.now());
+      connection.who.judgeByHello(hello, connection.conversation.now());
     }
   }
 

@@ -1,6 +1,6 @@
 package io.drainproxy.exchange;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -130,12 +130,12 @@ public final class Exchange {
   }
 
   /** Keeps the start of a path, which must not include the query. */
-  public void setPath(ByteBuf bytes, int from, int to) {
+  public void setPath(Octets bytes, int from, int to) {
     pathLength = Math.min(to - from, LONGEST_PATH);
     if (pathLength > path.length) {
       path = new byte[Math.min(2 * pathLength, LONGEST_PATH)];
     }
-    bytes.getBytes(from, path, 0, pathLength);
+    bytes.copy(from, path, 0, pathLength);
   }
 
   Entry entry(int port, String client, long now) {

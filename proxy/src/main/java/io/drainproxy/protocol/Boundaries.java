@@ -1,6 +1,6 @@
 package io.drainproxy.protocol;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 
 /** Follows the payload of a stream of messages, so that it can be ended between two of them. */
 public interface Boundaries {
@@ -9,7 +9,7 @@ public interface Boundaries {
    *
    * @return the index that was reached
    */
-  int follow(ByteBuf bytes, int from, int to, boolean stopBetween);
+  int follow(Octets bytes, int from, int to, boolean stopBetween);
 
   boolean betweenMessages();
 }

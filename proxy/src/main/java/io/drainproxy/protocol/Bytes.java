@@ -1,6 +1,6 @@
 package io.drainproxy.protocol;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 
@@ -8,6 +8,9 @@ import java.util.Locale;
 public final class Bytes {
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
+
+  /** Times the lowest bit of a byte, this has that byte's number on top, with no branch taken. */
+  private static final long BYTE_NUMBERS = 0x0001020304050607L;
 
   private Bytes() {}
 
@@ -19,28 +22,30 @@ public final class Bytes {
     return of(text.toLowerCase(Locale.ROOT));
   }
 
-  public static String text(ByteBuf bytes, int from, int to) {
-    return bytes.toString(from, to - from, StandardCharsets.ISO_8859_1);
+  public static String text(Octets bytes, int from, int to) {
+    return bytes.buffer().toString(from, to - from, StandardCharsets.ISO_8859_1);
   }
 
   /** Returns the index of the first {@code wanted}, or {@code to}. */
-  public static int find(ByteBuf bytes, int from, int to, char wanted) {
+  public static int find(Octets bytes, int from, int to, char wanted) {
     return findBelow(bytes, from, to, wanted, 1);
   }
 
   /** Returns the index of the first byte from NUL to CR, which takes in LF, or {@code to}. */
-  public static int findControl(ByteBuf bytes, int from, int to) {
+  public static int findControl(Octets bytes, int from, int to) {
     return findBelow(bytes, from, to, 0, '\r' + 1);
   }
 
   /** Finds the first byte that is below {@code bound} once XORed with {@code mask}, 8 at a time. */
-  private static int findBelow(ByteBuf bytes, int from, int to, int mask, int bound) {
+  private static int findBelow(Octets bytes, int from, int to, int mask, int bound) {
+    long masks = ONES * mask;
+    long bounds = ONES * bound;
     int at = from;
     for (; at <= to - Long.BYTES; at += Long.BYTES) {
-      long word = bytes.getLongLE(at) ^ (ONES * mask);
-      long hits = (word - ONES * bound) & ~word & HIGH_BITS;
+      long word = bytes.getLongLE(at) ^ masks;
+      long hits = (word - bounds) & ~word & HIGH_BITS;
       if (hits != 0) {
-        return at + (Long.numberOfTrailingZeros(hits) >>> 3);
+        return at + (int) (((hits & -hits) >>> 7) * BYTE_NUMBERS >>> 56);
       }
     }
     while (at < to && (bytes.getUnsignedByte(at) ^ mask) >= bound) {
@@ -49,12 +54,12 @@ public final class Bytes {
     return at;
   }
 
-  public static boolean startsWith(ByteBuf bytes, int from, int to, byte[] prefix) {
+  public static boolean startsWith(Octets bytes, int from, int to, byte[] prefix) {
     return to - from >= prefix.length && mayStartWith(bytes, from, to, prefix);
   }
 
   /** Whether the range agrees with the prefix for as far as it goes. */
-  public static boolean mayStartWith(ByteBuf bytes, int from, int to, byte[] prefix) {
+  public static boolean mayStartWith(Octets bytes, int from, int to, byte[] prefix) {
     int length = Math.min(to - from, prefix.length);
     for (int i = 0; i < length; i++) {
       if (bytes.getByte(from + i) != prefix[i]) {
@@ -65,7 +70,7 @@ public final class Bytes {
   }
 
   /** Compares with a lower-case prefix, ignoring the range's case. */
-  public static boolean startsWithLower(ByteBuf bytes, int from, int to, byte[] prefix) {
+  public static boolean startsWithLower(Octets bytes, int from, int to, byte[] prefix) {
     if (to - from < prefix.length) {
       return false;
     }
@@ -78,7 +83,7 @@ public final class Bytes {
     return true;
   }
 
-  public static boolean equalsLower(ByteBuf bytes, int from, int to, byte[] lower) {
+  public static boolean equalsLower(Octets bytes, int from, int to, byte[] lower) {
     return to - from == lower.length && startsWithLower(bytes, from, to, lower);
   }
 
@@ -98,7 +103,7 @@ public final class Bytes {
     return b == ' ' || b == '\t';
   }
 
-  public static int skipBlanks(ByteBuf bytes, int from, int to) {
+  public static int skipBlanks(Octets bytes, int from, int to) {
     int at = from;
     while (at < to && isBlank(bytes.getByte(at))) {
       at++;
@@ -107,7 +112,7 @@ public final class Bytes {
   }
 
   /** Returns the end of the range without its trailing blanks. */
-  public static int trimBlanks(ByteBuf bytes, int from, int to) {
+  public static int trimBlanks(Octets bytes, int from, int to) {
     int end = to;
     while (end > from && isBlank(bytes.getByte(end - 1))) {
       end--;
@@ -115,7 +120,7 @@ public final class Bytes {
     return end;
   }
 
-  public static int skipLineEnds(ByteBuf bytes, int from, int to) {
+  public static int skipLineEnds(Octets bytes, int from, int to) {
     int at = from;
     while (at < to && (bytes.getByte(at) == '\r' || bytes.getByte(at) == '\n')) {
       at++;

@@ -1,10 +1,10 @@
 package io.drainproxy.protocol;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.exchange.Kind;
 import io.drainproxy.exchange.Result;
-import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** The connection as a protocol sees it: where its bytes go, and who hears its events. */
@@ -45,7 +45,7 @@ public interface Host {
   Exchange begin(Kind kind);
 
   /** Whether a request's head, or an opaque connection's first bytes, are the kubelet's probe. */
-  boolean isKubeletsProbe(ByteBuf bytes, int from, int to);
+  boolean isKubeletsProbe(Octets bytes, int from, int to);
 
   /** The exchange is on its way to the app, and it is known whether it is a probe. */
   void arrived(Exchange exchange);

@@ -1,6 +1,6 @@
 package io.drainproxy.protocol;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 import java.util.List;
 
 /** The usual HTTP methods, as constants, so that naming a request allocates nothing. */
@@ -17,7 +17,7 @@ public final class Methods {
 
   private Methods() {}
 
-  public static int indexOf(ByteBuf bytes, int from, int to) {
+  public static int indexOf(Octets bytes, int from, int to) {
     for (int index = 0; index < BYTES.length; index++) {
       if (to - from == BYTES[index].length && Bytes.startsWith(bytes, from, to, BYTES[index])) {
         return index;

@@ -1,6 +1,6 @@
 package io.drainproxy.protocol;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 
 /**
  * What a protocol sends to one peer. Bytes may go out before they are scanned: detection can hold
@@ -16,14 +16,14 @@ public final class Output {
   }
 
   /** Sends what is new in a range of input that is left unconsumed, and will come again. */
-  public void forwardAhead(ByteBuf bytes, int from, int to) {
+  public void forwardAhead(Octets bytes, int from, int to) {
     if (from + ahead < to && !muted) {
       sink.forward(bytes, from + ahead, to);
       ahead = to - from;
     }
   }
 
-  public void forward(ByteBuf bytes, int from, int to) {
+  public void forward(Octets bytes, int from, int to) {
     int sent = Math.min(ahead, to - from);
     ahead -= sent;
     if (from + sent < to && !muted) {

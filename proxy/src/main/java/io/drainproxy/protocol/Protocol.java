@@ -1,8 +1,8 @@
 package io.drainproxy.protocol;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
-import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,18 +26,18 @@ public abstract class Protocol {
    * @return the index of the first byte not consumed; the rest is offered again, with whatever
    *     follows it, and also after bytes from the other peer
    */
-  public abstract int fromClient(ByteBuf bytes, int from, int to);
+  public abstract int fromClient(Octets bytes, int from, int to);
 
   /** The same for the app. */
-  public abstract int fromApp(ByteBuf bytes, int from, int to);
+  public abstract int fromApp(Octets bytes, int from, int to);
 
   /** The client has closed its sending side, leaving this range unconsumed. */
-  public void clientEnded(ByteBuf rest, int from, int to) {
+  public void clientEnded(Octets rest, int from, int to) {
     toApp.forward(rest, from, to);
   }
 
   /** The app will send no more. Only a protocol that can live half-closed outlasts that. */
-  public void appEnded(ByteBuf rest, int from, int to) {
+  public void appEnded(Octets rest, int from, int to) {
     toClient.forward(rest, from, to);
     host.close(CloseReason.APP_CLOSED);
   }

@@ -1,6 +1,6 @@
 package io.drainproxy.protocol;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 import java.util.Arrays;
 import java.util.List;
 
@@ -38,7 +38,7 @@ public final class Rules {
     return forwardedFor;
   }
 
-  public boolean isProbePath(ByteBuf bytes, int from, int to) {
+  public boolean isProbePath(Octets bytes, int from, int to) {
     for (byte[] path : probePaths) {
       if (to - from == path.length && Bytes.startsWith(bytes, from, to, path)) {
         return true;
@@ -52,7 +52,7 @@ public final class Rules {
     return longestProbeAgent;
   }
 
-  public boolean isProbeAgent(ByteBuf bytes, int from, int to) {
+  public boolean isProbeAgent(Octets bytes, int from, int to) {
     for (byte[] agent : probeAgents) {
       if (Bytes.startsWithLower(bytes, from, to, agent)) {
         return true;
@@ -62,7 +62,7 @@ public final class Rules {
   }
 
   /** Takes the path with its query, so that a prefix may name one, as in {@code /jobs?wait}. */
-  public boolean isEndless(ByteBuf bytes, int from, int to) {
+  public boolean isEndless(Octets bytes, int from, int to) {
     for (byte[] prefix : endlessPrefixes) {
       if (Bytes.startsWith(bytes, from, to, prefix)) {
         return true;

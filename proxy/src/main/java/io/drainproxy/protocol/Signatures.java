@@ -1,6 +1,6 @@
 package io.drainproxy.protocol;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 
 /** Fixed text that more than one scanner looks for. */
 public final class Signatures {
@@ -13,17 +13,17 @@ public final class Signatures {
   private Signatures() {}
 
   /** Whether the range agrees with an HTTP/2 client's preface for as far as it goes. */
-  public static boolean mayBeHttp2Preface(ByteBuf bytes, int from, int to) {
+  public static boolean mayBeHttp2Preface(Octets bytes, int from, int to) {
     return Bytes.mayStartWith(bytes, from, to, HTTP2_PREFACE);
   }
 
   /** Whether a Content-Type announces server-sent events. */
-  public static boolean isEventStream(ByteBuf bytes, int from, int to) {
+  public static boolean isEventStream(Octets bytes, int from, int to) {
     return Bytes.startsWithLower(bytes, from, to, EVENT_STREAM);
   }
 
   /** Whether a Content-Encoding hides the text of the body. */
-  public static boolean isCompression(ByteBuf bytes, int from, int to) {
+  public static boolean isCompression(Octets bytes, int from, int to) {
     return from < to && !Bytes.equalsLower(bytes, from, to, IDENTITY);
   }
 }

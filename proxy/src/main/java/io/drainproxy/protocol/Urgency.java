@@ -10,7 +10,8 @@ public enum Urgency {
   /** The deadline is near: stop waiting for it to reach a clean point. */
   LAST_CALL;
 
+  @SuppressWarnings("EnumOrdinal")
   public boolean reaches(Urgency step) {
-    return compareTo(step) >= 0;
+    return ordinal() >= step.ordinal();
   }
 }

@@ -25,6 +25,8 @@ public abstract sealed class Transport permits EpollTransport, NioTransport {
   /** The unsent output that the kernel keeps for a client, until told otherwise. */
   static final int USUAL_UNSENT = 2 * Link.USUAL_BUFFER;
 
+  private static final int MOST_TURNS = 32;
+
   /** Returns epoll where Netty's native library loads, and NIO elsewhere. */
   public static Transport best() {
     return Epoll.isAvailable() ? new EpollTransport() : new NioTransport();
@@ -47,8 +49,14 @@ public abstract sealed class Transport permits EpollTransport, NioTransport {
     return new SingleThreadIoEventLoop(null, new DefaultThreadFactory(name), handlers()) {
       @Override
       protected int runIo() {
-        beforeTurn.run();
-        return super.runIo();
+        // Netty's own loop around this is never left, and so would long stay interpreted.
+        int handled = 0;
+        int turns = 0;
+        do {
+          beforeTurn.run();
+          handled += super.runIo();
+        } while (++turns < MOST_TURNS && !hasTasks() && !hasScheduledTasks() && !isShuttingDown());
+        return handled;
       }
     };
   }

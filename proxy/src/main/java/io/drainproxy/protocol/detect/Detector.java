@@ -1,5 +1,6 @@
 package io.drainproxy.protocol.detect;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.exchange.Kind;
 import io.drainproxy.protocol.Bytes;
@@ -9,7 +10,6 @@ import io.drainproxy.protocol.Protocol;
 import io.drainproxy.protocol.Refusal;
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Signatures;
-import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +38,7 @@ public final class Detector extends Protocol {
   }
 
   @Override
-  public int fromClient(ByteBuf bytes, int from, int to) {
+  public int fromClient(Octets bytes, int from, int to) {
     if (from == to) {
       return to;
     }
@@ -63,7 +63,7 @@ public final class Detector extends Protocol {
     return firstLine(bytes, from, to);
   }
 
-  private int firstLine(ByteBuf bytes, int from, int to) {
+  private int firstLine(Octets bytes, int from, int to) {
     FirstLine.Verdict verdict = line.scan(bytes, from, to);
     if (verdict == FirstLine.Verdict.WHOLE) {
       return wholeLine(bytes, from);
@@ -78,7 +78,7 @@ public final class Detector extends Protocol {
     return from;
   }
 
-  private int wholeLine(ByteBuf bytes, int from) {
+  private int wholeLine(Octets bytes, int from) {
     // Without a version the line may be Redis's; it is refused only where a header could be forged.
     if (line.namesHttp(bytes, from)
         || (host.rules().forwardedFor() && line.isRequestWithoutVersion())) {
@@ -92,7 +92,7 @@ public final class Detector extends Protocol {
   }
 
   /** Passes a PROXY protocol header on, and starts again after it. */
-  private int skipPrefix(ByteBuf bytes, int from, int length) {
+  private int skipPrefix(Octets bytes, int from, int length) {
     toApp.forward(bytes, from, from + length);
     withdraw();
     host.switchTo(Host.Next.DETECTION, null);
@@ -107,7 +107,7 @@ public final class Detector extends Protocol {
   }
 
   /** Part of a path is not sent ahead: if the request were refused, an app might run that part. */
-  private int undecided(ByteBuf bytes, int from, int to) {
+  private int undecided(Octets bytes, int from, int to) {
     if (!line.hasPath()) {
       toApp.forwardAhead(bytes, from, to);
     }
@@ -119,7 +119,7 @@ public final class Detector extends Protocol {
    * One that answers what began like a request must not open the way for the rest of that.
    */
   @Override
-  public int fromApp(ByteBuf bytes, int from, int to) {
+  public int fromApp(Octets bytes, int from, int to) {
     if (to - from <= LONGEST_GREETING && mayBeFirstSettings(bytes, from, to)) {
       toClient.forwardAhead(bytes, from, to);
     } else {
@@ -128,7 +128,7 @@ public final class Detector extends Protocol {
     return from;
   }
 
-  private static boolean mayBeFirstSettings(ByteBuf bytes, int from, int to) {
+  private static boolean mayBeFirstSettings(Octets bytes, int from, int to) {
     for (int i = 0; i < Math.min(FIRST_SETTINGS.length, to - from); i++) {
       if (i != SETTINGS_LENGTH_AT && bytes.getByte(from + i) != FIRST_SETTINGS[i]) {
         return false;
@@ -139,7 +139,7 @@ public final class Detector extends Protocol {
 
   /** Half a request line is dropped. Anything else is a whole message, which the app may answer. */
   @Override
-  public void clientEnded(ByteBuf rest, int from, int to) {
+  public void clientEnded(Octets rest, int from, int to) {
     if (exchange == null) {
       return;
     }
@@ -151,7 +151,7 @@ public final class Detector extends Protocol {
    * An app that half-closes may still be listening, so this too depends on what the client says.
    */
   @Override
-  public void appEnded(ByteBuf rest, int from, int to) {
+  public void appEnded(Octets rest, int from, int to) {
     if (line.hasPath()) {
       super.appEnded(rest, from, to);
     }

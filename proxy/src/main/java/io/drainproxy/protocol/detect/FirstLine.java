@@ -1,8 +1,8 @@
 package io.drainproxy.protocol.detect;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Bytes;
 import io.drainproxy.protocol.Methods;
-import io.netty.buffer.ByteBuf;
 import java.util.regex.Pattern;
 
 /**
@@ -42,7 +42,7 @@ final class FirstLine {
   }
 
   /** Goes on scanning the line that the range starts with. */
-  Verdict scan(ByteBuf bytes, int from, int to) {
+  Verdict scan(Octets bytes, int from, int to) {
     for (; from + scanned < to; scanned++) {
       byte b = bytes.getByte(from + scanned);
       if (b == '\n' && next.compareTo(Next.TARGET) >= 0) {
@@ -96,7 +96,7 @@ final class FirstLine {
   }
 
   /** Whether the whole line names a version of HTTP. */
-  boolean namesHttp(ByteBuf bytes, int from) {
+  boolean namesHttp(Octets bytes, int from) {
     int end = from + scanned;
     return Bytes.startsWith(bytes, Math.max(from, end - USUAL_VERSION.length), end, USUAL_VERSION)
         || VERSION.matcher(Bytes.text(bytes, from + start, end)).find();

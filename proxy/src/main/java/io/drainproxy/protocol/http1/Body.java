@@ -1,7 +1,7 @@
 package io.drainproxy.protocol.http1;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Bytes;
-import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** Follows an HTTP/1 body to its end (RFC 9112, sections 6 and 7). It holds nothing back. */
@@ -78,7 +78,7 @@ final class Body {
   }
 
   /** Returns the index after the last byte of the range that belongs to a well-formed body. */
-  int scan(ByteBuf bytes, int from, int to) {
+  int scan(Octets bytes, int from, int to) {
     int at = from;
     while (at < to && open()) {
       int payload = (int) Math.min(payloadAhead(), to - at);

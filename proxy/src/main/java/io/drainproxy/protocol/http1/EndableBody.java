@@ -1,9 +1,9 @@
 package io.drainproxy.protocol.http1;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Boundaries;
 import io.drainproxy.protocol.Bytes;
 import io.drainproxy.protocol.Output;
-import io.netty.buffer.ByteBuf;
 
 /**
  * Follows the body of a stream of server-sent events, so that it can be ended between two of them.
@@ -35,7 +35,7 @@ final class EndableBody {
   }
 
   /** Forwards from the range until it, or the stream, ends; returns the index that was reached. */
-  int forward(ByteBuf bytes, int from, int to, boolean endWanted) {
+  int forward(Octets bytes, int from, int to, boolean endWanted) {
     int at = from;
     while (body.open() && !(endWanted && tryEnd()) && at < to) {
       int payload = (int) Math.min(body.payloadAhead(), to - at);
@@ -69,7 +69,7 @@ final class EndableBody {
     return ended;
   }
 
-  private int payload(ByteBuf bytes, int from, int to, boolean endWanted) {
+  private int payload(Octets bytes, int from, int to, boolean endWanted) {
     int end = events.follow(bytes, from, to, endWanted && canStop());
     body.skipPayload(end - from);
     if (rechunking) {

@@ -1,10 +1,9 @@
 package io.drainproxy.protocol.http1;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Bytes;
 import io.drainproxy.protocol.Rules;
 import io.drainproxy.protocol.Signatures;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,7 +94,7 @@ final class Head {
   }
 
   /** Goes on scanning the head that starts at {@code from}, and returns whether it is whole. */
-  boolean scan(ByteBuf bytes, int from, int to) {
+  boolean scan(Octets bytes, int from, int to) {
     int at = from + scanned;
     while ((at = Bytes.findControl(bytes, at, to)) < to) {
       byte control = bytes.getByte(at);
@@ -127,7 +126,7 @@ final class Head {
   }
 
   /** Returns why the scanned head cannot be forwarded as a request, or null. */
-  @Nullable String faultAsRequest(ByteBuf bytes, int from) {
+  @Nullable String faultAsRequest(Octets bytes, int from) {
     if (syntaxFault != null || framingFault != null) {
       return syntaxFault != null ? syntaxFault : framingFault;
     }
@@ -150,7 +149,7 @@ final class Head {
    * Reads the fields of a whole head again as a tolerant client would: with folded lines joined,
    * and stray controls and blanks before a colon dropped (RFC 9112, sections 2.2, 5.1 and 5.2).
    */
-  void rescanLeniently(ByteBuf bytes, int from) {
+  void rescanLeniently(Octets bytes, int from) {
     int wholeLength = length;
     int blankLine = fieldsEnd;
     int firstLineEnd = startLineEnd;
@@ -161,13 +160,13 @@ final class Head {
             .replaceAll("\\r?\\n[ \\t]++", " ")
             .replaceAll("(?md)^([^: \\t\\n]++)[ \\t]++:", "$1:");
     reset();
-    scan(Unpooled.wrappedBuffer(Bytes.of(mended)), 0, mended.length());
+    scan(Octets.of(Bytes.of(mended)), 0, mended.length());
     length = wholeLength;
     fieldsEnd = blankLine;
     startLineEnd = firstLineEnd;
   }
 
-  private void field(ByteBuf bytes, int head, int from, int to) {
+  private void field(Octets bytes, int head, int from, int to) {
     int colon = Bytes.find(bytes, from, to, ':');
     if (bytes.getUnsignedByte(from) <= ' ') {
       syntaxFault = "a folded header line"; // RFC 9112, 5.2
@@ -181,7 +180,7 @@ final class Head {
   }
 
   @SuppressWarnings({"ReferenceEquality", "ArrayEquals"}) // The candidate is one of the constants.
-  private void note(ByteBuf bytes, int head, int from, int colon, int lineEnd) {
+  private void note(Octets bytes, int head, int from, int colon, int lineEnd) {
     byte[] name = candidate(colon - from, bytes.getByte(from));
     if (name == null || !Bytes.startsWithLower(bytes, from, colon, name)) {
       return;
@@ -219,7 +218,7 @@ final class Head {
 
   /** Notes one item of a field whose value is a list. */
   @SuppressWarnings({"ReferenceEquality", "ArrayEquals"})
-  private void noteItem(byte[] name, ByteBuf bytes, int from, int to) {
+  private void noteItem(byte[] name, Octets bytes, int from, int to) {
     if (name == CONTENT_LENGTH) {
       long value = decimal(bytes, from, to);
       if (value < 0 || (contentLength != NO_LENGTH && contentLength != value)) {
@@ -249,7 +248,7 @@ final class Head {
   }
 
   /** Returns the number that the range spells, or a negative one. */
-  static long decimal(ByteBuf bytes, int from, int to) {
+  static long decimal(Octets bytes, int from, int to) {
     if (from == to) {
       return -1;
     }

@@ -1,8 +1,8 @@
 package io.drainproxy.protocol.http1;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Bytes;
 import io.drainproxy.protocol.Output;
-import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -12,7 +12,7 @@ final class HeadEdits {
   private HeadEdits() {}
 
   /** Forwards a request head with the client's address last in X-Forwarded-For. */
-  static void forwardWithClient(ByteBuf bytes, int from, Head head, String client, Output out) {
+  static void forwardWithClient(Octets bytes, int from, Head head, String client, Output out) {
     boolean present = head.forwardedForEnd > 0;
     int at = from + (present ? head.forwardedForEnd : head.fieldsEnd);
     out.forward(bytes, from, at);
@@ -21,7 +21,7 @@ final class HeadEdits {
   }
 
   /** Forwards a response head with {@code Connection: close} in place of any keep-alive. */
-  static void forwardWithClose(ByteBuf bytes, int from, Head head, Output out) {
+  static void forwardWithClose(Octets bytes, int from, Head head, Output out) {
     List<String> options = new ArrayList<>();
     int fieldsEnd = from + head.fieldsEnd;
     String name = "";

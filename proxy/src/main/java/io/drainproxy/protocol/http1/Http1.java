@@ -1,12 +1,12 @@
 package io.drainproxy.protocol.http1;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Protocol;
 import io.drainproxy.protocol.Refusal;
 import io.drainproxy.protocol.Side;
-import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** HTTP/1: joins the two directions, and decides what only both together can tell. */
@@ -25,7 +25,7 @@ public final class Http1 extends Protocol {
   }
 
   @Override
-  public int fromClient(ByteBuf bytes, int from, int to) {
+  public int fromClient(Octets bytes, int from, int to) {
     if (responses.switched()) {
       return requests.scanBody(bytes, from, to);
     }
@@ -51,7 +51,7 @@ public final class Http1 extends Protocol {
   }
 
   @Override
-  public int fromApp(ByteBuf bytes, int from, int to) {
+  public int fromApp(Octets bytes, int from, int to) {
     int at = from;
     while (at < to && host.relaying() && !responses.switched()) {
       int next = responses.step(bytes, at, to);
@@ -96,12 +96,12 @@ public final class Http1 extends Protocol {
   }
 
   @Override
-  public void clientEnded(ByteBuf rest, int from, int to) {
+  public void clientEnded(Octets rest, int from, int to) {
     requests.clientEnded();
   }
 
   @Override
-  public void appEnded(ByteBuf rest, int from, int to) {
+  public void appEnded(Octets rest, int from, int to) {
     responses.appEnded();
     toClient.forward(rest, from, to);
     host.close(responses.unframed() ? CloseReason.UNFRAMED_RESPONSE : CloseReason.APP_CLOSED);

@@ -1,5 +1,6 @@
 package io.drainproxy.protocol.http1;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.exchange.Kind;
@@ -10,7 +11,6 @@ import io.drainproxy.protocol.Methods;
 import io.drainproxy.protocol.Refusal;
 import io.drainproxy.protocol.Rules;
 import io.drainproxy.protocol.Urgency;
-import io.netty.buffer.ByteBuf;
 import java.util.Objects;
 
 /** Forwards each request once its head is whole and unambiguous, and refuses any other. */
@@ -34,7 +34,7 @@ final class RequestScanner {
     this.head = new Head(rules);
   }
 
-  int scan(ByteBuf bytes, int from, int to) {
+  int scan(Octets bytes, int from, int to) {
     int at = from;
     while (at < to && !lost) {
       int next = body.open() ? scanBody(bytes, at, to) : scanHead(bytes, at, to);
@@ -46,7 +46,7 @@ final class RequestScanner {
     return to;
   }
 
-  private int scanHead(ByteBuf bytes, int from, int to) {
+  private int scanHead(Octets bytes, int from, int to) {
     // Empty lines may come before a request (RFC 9112, 2.2).
     int start = waitsForSwitch() ? from : Bytes.skipLineEnds(bytes, from, to);
     if (start > from) {
@@ -83,7 +83,7 @@ final class RequestScanner {
     return exchange;
   }
 
-  private int take(Exchange exchange, ByteBuf bytes, int from) {
+  private int take(Exchange exchange, Octets bytes, int from) {
     String method = describe(exchange, bytes, from);
     discardingBody = pipeline.ending() || !host.relaying();
     if (discardingBody) {
@@ -103,7 +103,7 @@ final class RequestScanner {
   }
 
   /** Tells the exchange what its head says, and returns the method. */
-  private String describe(Exchange exchange, ByteBuf bytes, int from) {
+  private String describe(Exchange exchange, Octets bytes, int from) {
     int targetEnd = StartLine.targetEnd(from + head.startLineEnd);
     int methodEnd = Bytes.find(bytes, from, targetEnd, ' ');
     int path = methodEnd + 1;
@@ -123,7 +123,7 @@ final class RequestScanner {
   }
 
   /** Keeps no more of it than makes a short token. */
-  private static String unusualMethod(ByteBuf bytes, int from, int to) {
+  private static String unusualMethod(Octets bytes, int from, int to) {
     int end = from;
     while (end < Math.min(to, from + Methods.LONGEST) && Bytes.isToken(bytes.getByte(end))) {
       end++;
@@ -131,7 +131,7 @@ final class RequestScanner {
     return Bytes.text(bytes, from, end);
   }
 
-  private void forward(Exchange exchange, String method, ByteBuf bytes, int from) {
+  private void forward(Exchange exchange, String method, Octets bytes, int from) {
     pipeline.add(exchange, method, head.upgrade != Head.Upgrade.NONE || method.equals("CONNECT"));
     // A client that pipelines without a break never has a last request, so one is chosen for it.
     if (pipeline.size() > 1 && host.urged(Urgency.LAST_CALL)) {
@@ -145,7 +145,7 @@ final class RequestScanner {
     }
   }
 
-  int scanBody(ByteBuf bytes, int from, int to) {
+  int scanBody(Octets bytes, int from, int to) {
     int end = body.scan(bytes, from, to);
     if (!discardingBody) {
       host.toApp().forward(bytes, from, end);

@@ -1,5 +1,6 @@
 package io.drainproxy.protocol.http1;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.exchange.Kind;
@@ -8,7 +9,6 @@ import io.drainproxy.protocol.Bytes;
 import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Output;
 import io.drainproxy.protocol.Urgency;
-import io.netty.buffer.ByteBuf;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +49,7 @@ final class ResponseScanner {
   }
 
   /** Scans as far as the end of one head or body. */
-  int step(ByteBuf bytes, int from, int to) {
+  int step(Octets bytes, int from, int to) {
     Pipeline.Request request = pipeline.first();
     if (request == null || unframed) {
       out.forward(bytes, from, to); // Unasked for, such as a 408 before a close.
@@ -58,7 +58,7 @@ final class ResponseScanner {
     return body.open() ? scanBody(request, bytes, from, to) : scanHead(request, bytes, from, to);
   }
 
-  private int scanHead(Pipeline.Request request, ByteBuf bytes, int from, int to) {
+  private int scanHead(Pipeline.Request request, Octets bytes, int from, int to) {
     int start = Bytes.skipLineEnds(bytes, from, to);
     if (start > from) {
       out.forward(bytes, from, start);
@@ -91,7 +91,7 @@ final class ResponseScanner {
     return end;
   }
 
-  private void finalHead(Pipeline.Request request, int status, ByteBuf bytes, int from) {
+  private void finalHead(Pipeline.Request request, int status, Octets bytes, int from) {
     boolean bodiless = status == 204 || status == 304 || request.method.equals("HEAD");
     // Transfer-Encoding overrides any Content-Length, valid or not.
     String fault = bodiless || head.transferEncoded ? null : head.framingFault;
@@ -143,7 +143,7 @@ final class ResponseScanner {
     }
   }
 
-  private int scanBody(Pipeline.Request request, ByteBuf bytes, int from, int to) {
+  private int scanBody(Pipeline.Request request, Octets bytes, int from, int to) {
     int end;
     if (events == null) {
       end = body.scan(bytes, from, to);
@@ -213,7 +213,7 @@ final class ResponseScanner {
     host.switchTo(next, exchange);
   }
 
-  private int passUnframed(String fault, ByteBuf bytes, int from, int to) {
+  private int passUnframed(String fault, Octets bytes, int from, int to) {
     cannotFrame(fault);
     out.forward(bytes, from, to);
     return to;

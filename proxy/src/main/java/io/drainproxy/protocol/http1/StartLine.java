@@ -1,7 +1,7 @@
 package io.drainproxy.protocol.http1;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Bytes;
-import io.netty.buffer.ByteBuf;
 
 /** The first line of an HTTP/1 message (RFC 9112, sections 3 and 4), without its line end. */
 final class StartLine {
@@ -15,7 +15,7 @@ final class StartLine {
 
   private StartLine() {}
 
-  static boolean isRequest(ByteBuf bytes, int from, int to) {
+  static boolean isRequest(Octets bytes, int from, int to) {
     int version = to - VERSION_LENGTH;
     int methodEnd = Bytes.find(bytes, from, to, ' ');
     return methodEnd > from
@@ -24,7 +24,7 @@ final class StartLine {
         && isVersion(bytes, version, to);
   }
 
-  static boolean isHttp10Request(ByteBuf bytes, int to) {
+  static boolean isHttp10Request(Octets bytes, int to) {
     return bytes.getByte(to - 3) == '1' && bytes.getByte(to - 1) == '0';
   }
 
@@ -34,7 +34,7 @@ final class StartLine {
   }
 
   /** Reads the status as leniently as clients do: after any blanks, and before anything. */
-  static int status(ByteBuf bytes, int from, int to) {
+  static int status(Octets bytes, int from, int to) {
     int digits = Bytes.skipBlanks(bytes, Math.min(to, from + VERSION_LENGTH), to);
     int end = digits + STATUS_DIGITS;
     if (end > to
@@ -47,7 +47,7 @@ final class StartLine {
   }
 
   /** Any version counts: some servers read {@code GET / HTTP/2.0} as they would HTTP/1.1. */
-  private static boolean isVersion(ByteBuf bytes, int from, int to) {
+  private static boolean isVersion(Octets bytes, int from, int to) {
     int major = from + PROTOCOL.length;
     return Bytes.startsWith(bytes, from, to, PROTOCOL)
         && Bytes.isDigit(bytes.getByte(major))

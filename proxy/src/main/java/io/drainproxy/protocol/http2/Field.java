@@ -1,10 +1,10 @@
 package io.drainproxy.protocol.http2;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Bytes;
 import io.drainproxy.protocol.Methods;
 import io.drainproxy.protocol.Rules;
 import io.drainproxy.protocol.Signatures;
-import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** The header fields that matter to a relay, and the facts that it takes from their values. */
@@ -33,10 +33,9 @@ enum Field {
 
   static final int FACT_BITS = 13;
 
-  /** No name above is longer, in Huffman's code or out of it. */
-  static final int LONGEST_NAME = 16;
-
   private static final Field[] ALL = values();
+  private static final int LENGTHS = lengths(false);
+  private static final int CODED_LENGTHS = lengths(true);
   private static final byte[] GRPC_TYPE = Bytes.of("application/grpc");
   private static final byte[] STATUS_OK = Bytes.of("200");
 
@@ -51,9 +50,23 @@ enum Field {
     return ALL[ordinal];
   }
 
-  static Field named(ByteBuf text) {
+  /** Whether a name that takes this many bytes can be one of these, which are all lower case. */
+  static boolean mayBeNamed(int length, boolean huffmanCoded) {
+    return length < Integer.SIZE && ((huffmanCoded ? CODED_LENGTHS : LENGTHS) >>> length & 1) != 0;
+  }
+
+  /** Returns a set of bits, one for the length of each name. */
+  private static int lengths(boolean huffmanCoded) {
+    int lengths = 0;
     for (Field field : ALL) {
-      if (Bytes.equalsLower(text, 0, text.writerIndex(), field.name)) {
+      lengths |= 1 << (huffmanCoded ? Huffman.codedLength(field.name) : field.name.length);
+    }
+    return lengths;
+  }
+
+  static Field named(Text text) {
+    for (Field field : ALL) {
+      if (Bytes.equalsLower(text.bytes, 0, text.length, field.name)) {
         return field;
       }
     }
@@ -89,8 +102,9 @@ enum Field {
   }
 
   /** Returns the facts that a value, or the start of one, shows. */
-  int facts(ByteBuf value, Rules rules) {
-    int end = value.writerIndex();
+  int facts(Text text, Rules rules) {
+    Octets value = text.bytes;
+    int end = text.length;
     return switch (this) {
       case OTHER -> 0;
       case METHOD -> methodFact(Methods.indexOf(value, 0, end));
@@ -106,7 +120,7 @@ enum Field {
     };
   }
 
-  private static int statusFacts(ByteBuf value, int end) {
+  private static int statusFacts(Octets value, int end) {
     return switch (value.getByte(0)) {
       case '1' -> INTERIM;
       case '2' -> Bytes.startsWith(value, 0, end, STATUS_OK) ? OK : 0;
@@ -115,7 +129,7 @@ enum Field {
   }
 
   /** gRPC-Web, whose type goes on with a dash, has its trailers inside the body. */
-  private static boolean isGrpc(ByteBuf value, int end) {
+  private static boolean isGrpc(Octets value, int end) {
     return Bytes.startsWithLower(value, 0, end, GRPC_TYPE)
         && (end == GRPC_TYPE.length || value.getByte(GRPC_TYPE.length) != '-');
   }

@@ -1,6 +1,6 @@
 package io.drainproxy.protocol.http2;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 
 /** Steps through the HTTP/2 frames that one peer sends (RFC 9113, section 4.1). */
 final class FrameScanner {
@@ -45,7 +45,7 @@ final class FrameScanner {
   }
 
   /** Starts the frame at {@code at}, if its header and the part of it that is looked at are in. */
-  boolean begin(ByteBuf bytes, int at, int to) {
+  boolean begin(Octets bytes, int at, int to) {
     if (to - at < Frames.HEADER_LENGTH) {
       return false;
     }
@@ -105,7 +105,7 @@ final class FrameScanner {
     return ended;
   }
 
-  boolean isAckOf(ByteBuf bytes, int at, long payload) {
+  boolean isAckOf(Octets bytes, int at, long payload) {
     return type == Frames.PING
         && (flags & Frames.ACK) != 0
         && length == Frames.CONTROL_PAYLOAD
@@ -113,7 +113,7 @@ final class FrameScanner {
   }
 
   /** Returns the stream that a GOAWAY or PUSH_PROMISE names, or -1 if it is too short. */
-  int namedStream(ByteBuf bytes, int at) {
+  int namedStream(Octets bytes, int at) {
     int offset = type == Frames.PUSH_PROMISE && (flags & PADDED) != 0 ? 1 : 0;
     return length < offset + Integer.BYTES
         ? -1

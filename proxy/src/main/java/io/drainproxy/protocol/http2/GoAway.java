@@ -1,9 +1,9 @@
 package io.drainproxy.protocol.http2;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Urgency;
-import io.netty.buffer.ByteBuf;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -36,7 +36,7 @@ final class GoAway {
   }
 
   /** Whether the client's frame answers the warning's PING, which the app never sent. */
-  boolean takeAck(FrameScanner client, ByteBuf bytes, int at) {
+  boolean takeAck(FrameScanner client, Octets bytes, int at) {
     boolean ack = step == Step.SAID && client.isAckOf(bytes, at, pingPayload);
     step = ack ? Step.HEARD : step;
     return ack;

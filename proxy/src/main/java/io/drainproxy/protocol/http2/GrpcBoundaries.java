@@ -1,7 +1,7 @@
 package io.drainproxy.protocol.http2;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Boundaries;
-import io.netty.buffer.ByteBuf;
 
 /** A gRPC message is a flag byte, a length of four bytes, and that many bytes. */
 final class GrpcBoundaries implements Boundaries {
@@ -12,7 +12,7 @@ final class GrpcBoundaries implements Boundaries {
   private long remaining;
 
   @Override
-  public int follow(ByteBuf bytes, int from, int to, boolean stopBetween) {
+  public int follow(Octets bytes, int from, int to, boolean stopBetween) {
     int at = from;
     while (at < to) {
       if (remaining > 0) {

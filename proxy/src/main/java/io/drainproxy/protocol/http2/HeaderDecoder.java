@@ -1,10 +1,9 @@
 package io.drainproxy.protocol.http2;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.protocol.Bytes;
 import io.drainproxy.protocol.Rules;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * block is malformed it reads no more, which costs only the facts.
  */
 final class HeaderDecoder {
-  private static final int LONGEST_TEXT = 256;
   private static final int MOST_INTEGER_BITS = 28;
 
   /** What is read next. */
@@ -37,7 +35,7 @@ final class HeaderDecoder {
   private final Rules rules;
   private final HeaderTable table = new HeaderTable();
   private final Huffman huffman = new Huffman();
-  private final ByteBuf text = Unpooled.buffer(LONGEST_TEXT, LONGEST_TEXT);
+  private final Text text = new Text();
   private Next next = Next.REPRESENTATION;
   private Meaning meaning = Meaning.INDEX;
   private int value;
@@ -87,7 +85,7 @@ final class HeaderDecoder {
     return malformed() ? 0 : facts;
   }
 
-  void decode(ByteBuf bytes, int from, int to) {
+  void decode(Octets bytes, int from, int to) {
     for (int at = from; at < to && next != Next.NOTHING; ) {
       if (next == Next.STRING) {
         at = string(bytes, at, to);
@@ -154,8 +152,8 @@ final class HeaderDecoder {
   private void indexedField(long entry) {
     facts = Field.merge(facts, HeaderTable.facts(entry));
     if (named != null && HeaderTable.field(entry) == Field.PATH) {
-      table.copyPath(entry, text.clear());
-      named.setPath(text, 0, text.writerIndex());
+      table.copyPath(entry, text);
+      named.setPath(text.bytes, 0, text.length);
       facts |= HeaderTable.isStaticPath(entry) ? Field.PATH.facts(text, rules) : 0;
     }
   }
@@ -163,11 +161,11 @@ final class HeaderDecoder {
   private void beginString() {
     stringLeft = value;
     if (field == null) {
-      wanted = value <= Field.LONGEST_NAME ? LONGEST_TEXT : 0;
+      wanted = Field.mayBeNamed(value, huffmanCoded) ? Text.LONGEST : 0;
     } else {
-      wanted = Math.min(field.bytesThatMatter(rules), LONGEST_TEXT);
+      wanted = Math.min(field.bytesThatMatter(rules), Text.LONGEST);
     }
-    text.clear();
+    text.length = 0;
     huffman.reset();
     next = Next.STRING;
     if (stringLeft == 0) {
@@ -175,12 +173,14 @@ final class HeaderDecoder {
     }
   }
 
-  private int string(ByteBuf bytes, int from, int to) {
+  private int string(Octets bytes, int from, int to) {
     int end = from + Math.min(stringLeft, to - from);
     if (huffmanCoded && wanted > 0) {
       huffman.add(bytes, from, end, text, wanted);
     } else if (wanted > 0) {
-      text.writeBytes(bytes, from, Math.min(end - from, wanted - text.writerIndex()));
+      int count = Math.min(end - from, wanted - text.length);
+      bytes.copy(from, text.array, text.length, count);
+      text.length += count;
     }
     stringLeft -= end - from;
     if (stringLeft == 0) {
@@ -198,9 +198,9 @@ final class HeaderDecoder {
     next = Next.REPRESENTATION;
     int shown = field.facts(text, rules);
     facts = Field.merge(facts, shown);
-    int pathLength = field == Field.PATH ? Bytes.find(text, 0, text.writerIndex(), '?') : 0;
+    int pathLength = field == Field.PATH ? Bytes.find(text.bytes, 0, text.length, '?') : 0;
     if (field == Field.PATH && named != null) {
-      named.setPath(text, 0, pathLength);
+      named.setPath(text.bytes, 0, pathLength);
     }
     if (indexed && field == Field.PATH) {
       table.addPath(HeaderTable.entry(field, shown), text, pathLength);

@@ -31,7 +31,7 @@ final class HeaderTable {
   private static final int LENGTH_SHIFT = FIELD_BITS + Field.FACT_BITS;
 
   private static final long[] STATIC = new long[LAST_STATIC + 1];
-  private static final ByteBuf STATIC_PATHS = Unpooled.wrappedBuffer(Bytes.of("/index.html"));
+  private static final byte[] STATIC_PATHS = Bytes.of("/index.html");
   private static final long IS_STATIC_PATH = 1L << (Integer.SIZE - 1);
 
   static {
@@ -107,7 +107,7 @@ final class HeaderTable {
   }
 
   /** Adds an entry together with the start of {@code path}. */
-  void addPath(long entry, ByteBuf path, int pathLength) {
+  void addPath(long entry, Text path, int pathLength) {
     int length = Math.min(pathLength, Exchange.LONGEST_PATH);
     if (paths == null) {
       paths = Unpooled.buffer(0, USUAL_SIZE);
@@ -115,20 +115,23 @@ final class HeaderTable {
     if (placeOf(pathBytes) + length > USUAL_SIZE) {
       pathBytes += USUAL_SIZE - placeOf(pathBytes);
     }
-    paths.writerIndex(placeOf(pathBytes)).writeBytes(path, 0, length);
+    paths.writerIndex(placeOf(pathBytes)).writeBytes(path.array, 0, length);
     add(entry | (long) length << LENGTH_SHIFT | (long) pathBytes << Integer.SIZE);
     pathBytes += length;
   }
 
   /** Copies a path entry's text, or nothing if newer ones have overwritten it. */
-  void copyPath(long entry, ByteBuf text) {
+  void copyPath(long entry, Text text) {
     int length = (int) (entry >>> LENGTH_SHIFT) & 0xff;
     int position = (int) (entry >>> Integer.SIZE);
     if (isStaticPath(entry)) {
-      text.writeBytes(STATIC_PATHS, 0, length);
+      System.arraycopy(STATIC_PATHS, 0, text.array, 0, length);
     } else if (paths != null && Integer.compareUnsigned(pathBytes - position, USUAL_SIZE) <= 0) {
-      text.writeBytes(paths, placeOf(position), length);
+      paths.getBytes(placeOf(position), text.array, 0, length);
+    } else {
+      length = 0;
     }
+    text.length = length;
   }
 
   private static int placeOf(int position) {

@@ -1,5 +1,6 @@
 package io.drainproxy.protocol.http2;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.exchange.Kind;
@@ -8,7 +9,6 @@ import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Protocol;
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Signatures;
-import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** HTTP/2: forwards each frame as it comes, and tells the streams what it meant for them. */
@@ -46,7 +46,7 @@ public final class Http2 extends Protocol {
   }
 
   @Override
-  public int fromClient(ByteBuf bytes, int from, int to) {
+  public int fromClient(Octets bytes, int from, int to) {
     int at = prefaceSeen ? from : preface(bytes, from, to);
     if (opening != 0 && exchangeOf(opening) == null) {
       requestHeaders.dropExchange(); // The app has ended the stream inside its header block.
@@ -80,7 +80,7 @@ public final class Http2 extends Protocol {
     return requestHeaders.malformed() && host.rules().forwardedFor();
   }
 
-  private int preface(ByteBuf bytes, int from, int to) {
+  private int preface(Octets bytes, int from, int to) {
     if (!Signatures.mayBeHttp2Preface(bytes, from, to)) {
       host.close(CloseReason.CLIENT_MALFORMED);
       return to;
@@ -92,7 +92,7 @@ public final class Http2 extends Protocol {
   }
 
   /** Notes the start of a frame, and returns the index of its first byte still to be forwarded. */
-  private int clientFrame(ByteBuf bytes, int at) {
+  private int clientFrame(Octets bytes, int at) {
     if (client.type == Frames.HEADERS) {
       boolean opens = client.stream > goAway.lastOpened && client.stream % 2 == 1;
       Stream stream = opens ? streams.open(client.stream) : null;
@@ -119,7 +119,7 @@ public final class Http2 extends Protocol {
   }
 
   /** Takes the part of the current frame that is in the range. */
-  private int clientBytes(ByteBuf bytes, int at, int unsent, int to) {
+  private int clientBytes(Octets bytes, int at, int unsent, int to) {
     if (client.hasHeaders()) {
       requestHeaders.decode(bytes, client.contentStart(at), client.contentEnd(at, to));
     }
@@ -150,7 +150,7 @@ public final class Http2 extends Protocol {
   }
 
   @Override
-  public int fromApp(ByteBuf bytes, int from, int to) {
+  public int fromApp(Octets bytes, int from, int to) {
     int at = from;
     while (at < to && host.relaying() && !foreignApp) {
       if (app.inFrame()) {
@@ -165,7 +165,7 @@ public final class Http2 extends Protocol {
     return to;
   }
 
-  private void appFrame(ByteBuf bytes, int at) {
+  private void appFrame(Octets bytes, int at) {
     if (app.type == Frames.SETTINGS) {
       settingsSeen = true;
     } else if (!settingsSeen) {
@@ -188,7 +188,7 @@ public final class Http2 extends Protocol {
     }
   }
 
-  private int appBytes(ByteBuf bytes, int at, int to) {
+  private int appBytes(Octets bytes, int at, int to) {
     if (app.hasHeaders()) {
       responseHeaders.decode(bytes, app.contentStart(at), app.contentEnd(at, to));
     } else if (app.type == Frames.DATA) {

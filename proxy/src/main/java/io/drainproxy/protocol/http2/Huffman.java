@@ -1,6 +1,6 @@
 package io.drainproxy.protocol.http2;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 import java.util.Arrays;
 
 /**
@@ -58,18 +58,26 @@ final class Huffman {
   private long bits;
   private int bitCount;
 
+  /** Returns how many bytes the text takes in this code. */
+  static int codedLength(byte[] text) {
+    int length = 0;
+    for (byte symbol : text) {
+      length += LENGTHS[symbol & 0xff];
+    }
+    return Math.ceilDiv(length, Byte.SIZE);
+  }
+
   void reset() {
     bitCount = 0;
   }
 
   /**
-   * Takes a piece of code, and appends its symbols to a heap buffer until that has {@code room}
-   * bytes. What is left after the last piece is padding.
+   * Takes a piece of code, and appends its symbols to the text until that has {@code room} bytes.
+   * What is left after the last piece is padding.
    */
-  void add(ByteBuf bytes, int from, int to, ByteBuf text, int room) {
-    byte[] out = text.array();
-    int offset = text.arrayOffset();
-    int size = text.writerIndex();
+  void add(Octets bytes, int from, int to, Text text, int room) {
+    byte[] out = text.array;
+    int size = text.length;
     long held = bits;
     int count = bitCount;
     int at = from;
@@ -85,11 +93,11 @@ final class Huffman {
         break;
       }
       count -= next >>> Byte.SIZE;
-      out[offset + size++] = (byte) next;
+      out[size++] = (byte) next;
     }
     bits = held;
     bitCount = count;
-    text.writerIndex(size);
+    text.length = size;
   }
 
   /** Returns the length of the next code and its symbol; too great a length if it is not all in. */

@@ -1,5 +1,6 @@
 package io.drainproxy.protocol.opaque;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.exchange.Kind;
@@ -9,7 +10,6 @@ import io.drainproxy.protocol.Output;
 import io.drainproxy.protocol.Protocol;
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Urgency;
-import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,7 @@ public final class Opaque extends Protocol {
   }
 
   @Override
-  public int fromClient(ByteBuf bytes, int from, int to) {
+  public int fromClient(Octets bytes, int from, int to) {
     if (from == to) {
       return to;
     }
@@ -57,11 +57,11 @@ public final class Opaque extends Protocol {
   }
 
   @Override
-  public int fromApp(ByteBuf bytes, int from, int to) {
+  public int fromApp(Octets bytes, int from, int to) {
     return pass(Side.APP, toClient, bytes, from, to);
   }
 
-  private int pass(Side sender, Output out, ByteBuf bytes, int from, int to) {
+  private int pass(Side sender, Output out, Octets bytes, int from, int to) {
     if (opening != null) {
       opening.follow(sender, bytes, from, to);
       opening = opening.over() ? null : opening;
@@ -105,14 +105,14 @@ public final class Opaque extends Protocol {
   }
 
   @Override
-  public void clientEnded(ByteBuf rest, int from, int to) {
+  public void clientEnded(Octets rest, int from, int to) {
     fromClient(rest, from, to);
     clientEnded = true;
   }
 
   /** The client may go on sending, which begins another exchange; a pool may idle for hours. */
   @Override
-  public void appEnded(ByteBuf rest, int from, int to) {
+  public void appEnded(Octets rest, int from, int to) {
     if (from < to) {
       fromApp(rest, from, to);
     }

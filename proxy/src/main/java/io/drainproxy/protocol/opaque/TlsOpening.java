@@ -1,7 +1,7 @@
 package io.drainproxy.protocol.opaque;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Side;
-import io.netty.buffer.ByteBuf;
 
 /**
  * Follows the record headers at the start of a TLS connection, where who sent the last bytes says
@@ -32,11 +32,11 @@ final class TlsOpening {
   private boolean asked;
   private boolean over;
 
-  static boolean opens(ByteBuf bytes, int from, int to) {
+  static boolean opens(Octets bytes, int from, int to) {
     return bytes.getByte(from) == HANDSHAKE && (to - from == 1 || bytes.getByte(from + 1) == 3);
   }
 
-  void follow(Side sender, ByteBuf bytes, int from, int to) {
+  void follow(Side sender, Octets bytes, int from, int to) {
     Records records = sender == Side.CLIENT ? client : app;
     for (int at = from; at < to && !over; ) {
       if (records.remaining > 0) {

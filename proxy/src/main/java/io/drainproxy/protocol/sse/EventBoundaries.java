@@ -1,7 +1,7 @@
 package io.drainproxy.protocol.sse;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.protocol.Boundaries;
-import io.netty.buffer.ByteBuf;
 
 /** A line ends in CR, LF or both; an empty one ends the event; a comment starts none. */
 public final class EventBoundaries implements Boundaries {
@@ -11,7 +11,7 @@ public final class EventBoundaries implements Boundaries {
   private boolean usesCrLf;
 
   @Override
-  public int follow(ByteBuf bytes, int from, int to, boolean stopBetween) {
+  public int follow(Octets bytes, int from, int to, boolean stopBetween) {
     int at = from;
     while (at < to) {
       follow(bytes.getByte(at++));

@@ -1,6 +1,6 @@
 package io.drainproxy.protocol.websocket;
 
-import io.netty.buffer.ByteBuf;
+import io.drainproxy.bytes.Octets;
 
 /** Steps through the WebSocket frames that one peer sends (RFC 6455, section 5.2). */
 final class MessageScanner {
@@ -35,7 +35,7 @@ final class MessageScanner {
   }
 
   /** Moves to the end of a frame or of the range; not at all if just part of a header is in. */
-  int advance(ByteBuf bytes, int at, int to) {
+  int advance(Octets bytes, int at, int to) {
     if (remaining == 0 && !begin(bytes, at, to)) {
       return at;
     }
@@ -44,7 +44,7 @@ final class MessageScanner {
     return at + count;
   }
 
-  private boolean begin(ByteBuf bytes, int at, int to) {
+  private boolean begin(Octets bytes, int at, int to) {
     if (to - at < 2) {
       return false;
     }

@@ -1,5 +1,6 @@
 package io.drainproxy.protocol.websocket;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.exchange.Kind;
@@ -7,7 +8,6 @@ import io.drainproxy.exchange.Result;
 import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Protocol;
 import io.drainproxy.protocol.Urgency;
-import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +50,7 @@ public final class WebSocket extends Protocol {
   }
 
   @Override
-  public int fromClient(ByteBuf bytes, int from, int to) {
+  public int fromClient(Octets bytes, int from, int to) {
     int at = from;
     while (host.relaying() || (closedByProxy && !messageMissed && !client.closing())) {
       long before = client.messages();
@@ -81,7 +81,7 @@ public final class WebSocket extends Protocol {
   }
 
   @Override
-  public int fromApp(ByteBuf bytes, int from, int to) {
+  public int fromApp(Octets bytes, int from, int to) {
     int at = from;
     while (host.relaying()) {
       long before = app.messages();
@@ -167,7 +167,7 @@ public final class WebSocket extends Protocol {
   }
 
   @Override
-  public void clientEnded(ByteBuf rest, int from, int to) {
+  public void clientEnded(Octets rest, int from, int to) {
     super.clientEnded(rest, from, to);
     if (closedByProxy) {
       conclude();
@@ -175,7 +175,7 @@ public final class WebSocket extends Protocol {
   }
 
   @Override
-  public void appEnded(ByteBuf rest, int from, int to) {
+  public void appEnded(Octets rest, int from, int to) {
     super.appEnded(rest, from, closedByProxy ? from : to);
   }
 

@@ -2,7 +2,9 @@ package io.drainproxy.protocol.http2;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.Entry;
+import io.drainproxy.protocol.Bytes;
 import io.drainproxy.protocol.Script;
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
@@ -91,11 +93,11 @@ class HeaderDecoderTest {
       String block = encode(encoder, new DefaultHttp2Headers(false).path(value));
       assertThat(block.charAt(1)).as("Huffman-coded").isGreaterThan((char) 0x80);
       Huffman huffman = new Huffman();
-      ByteBuf text = Unpooled.buffer(64, 64);
+      Text text = new Text();
       for (int at = 2; at < block.length(); at++) {
-        huffman.add(Tap.buffer(block), at, at + 1, text, 64);
+        huffman.add(Octets.of(Bytes.of(block)), at, at + 1, text, 64);
       }
-      assertThat(text.toString(StandardCharsets.ISO_8859_1)).isEqualTo(value);
+      assertThat(Bytes.text(text.bytes, 0, text.length)).isEqualTo(value);
     }
   }
 

@@ -50,6 +50,7 @@ public final class FakeRelay {
             arrivals,
             memory);
     relay.start();
+    RelayCleanup.register(relay);
   }
 
   /** Returns the results so far that are not zero, by their labels. */

@@ -1,6 +1,7 @@
 package io.drainproxy.protocol;
 
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
+import io.drainproxy.fake.RelayCleanup;
 import io.drainproxy.protocol.http1.EventStreamTest;
 import io.drainproxy.protocol.http1.Http1Test;
 import io.drainproxy.protocol.http2.Frame;
@@ -79,6 +80,7 @@ public final class ScannerFuzzer {
       run.step(action, new String(bytes, StandardCharsets.ISO_8859_1));
     }
     run.finish();
+    RelayCleanup.closeAll();
   }
 
   /** Actions below 8 send the bytes; the others are the steps of a drain. */

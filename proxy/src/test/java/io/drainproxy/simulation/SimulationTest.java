@@ -3,6 +3,7 @@ package io.drainproxy.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.exchange.Result;
+import io.drainproxy.fake.RelayCleanup;
 import io.drainproxy.report.DrainReport;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,7 @@ class SimulationTest {
     Map<String, Long> seen = new TreeMap<>();
     List<String> failures = new ArrayList<>();
     for (long seed = 0; seed < SEEDS && failures.size() < 3; seed++) {
+      RelayCleanup.closeAll();
       try {
         DrainReport report = new Simulation(seed).run();
         seen.merge(report.outcome(), 1L, Long::sum);

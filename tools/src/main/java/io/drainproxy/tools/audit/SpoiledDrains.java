@@ -4,10 +4,9 @@ import io.drainproxy.tools.kube.Json;
 import io.drainproxy.tools.manifest.model.Container;
 import io.drainproxy.tools.reports.PodReport;
 import io.drainproxy.tools.reports.Pods;
+import io.drainproxy.tools.reports.Sighting;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -42,20 +41,10 @@ final class SpoiledDrains {
   }
 
   void addEvent(Json event) {
-    String namespace = event.text("metadata", "namespace");
-    Json subject = event.get("involvedObject");
-    String time =
-        event.has("lastTimestamp")
-            ? event.text("lastTimestamp")
-            : event.text("metadata", "creationTimestamp");
-    if (event.text("reason").equals("DrainSpoiled")) {
-      Key pod = new Key(namespace, "Pod", event.text("related", "name"));
-      String message = event.text("message");
-      owners.put(pod, new Key(namespace, subject.text("kind"), subject.text("name")));
-      addReport(pod, time, message.substring(Math.max(0, message.indexOf('{'))));
-    } else if (event.text("reason").equals("FailedPreStopHook")
-        && subject.text("fieldPath").endsWith("{" + Container.PROXY + "}")) {
-      add(new Key(namespace, "Pod", subject.text("name")), time, "");
+    if (event.text("reason").equals("FailedPreStopHook")) {
+      Sighting.ofHookEvent(event).ifPresent(this::add);
+    } else if (event.text("reason").equals("DrainSpoiled")) {
+      Sighting.ofReportEvent(event).ifPresent(drain -> add(drain, ownerOf(drain)));
     }
   }
 
@@ -63,8 +52,7 @@ final class SpoiledDrains {
     for (String state : List.of("lastState", "state")) {
       Json end = Pods.status(pod, Container.PROXY).get(state, "terminated");
       if (end.has("message")) {
-        owners.put(Key.of(pod), owner);
-        addReport(Key.of(pod), end.text("finishedAt"), end.text("message"));
+        Sighting.ofEnd(pod, end).ifPresent(drain -> add(drain, owner));
       }
     }
   }
@@ -105,15 +93,16 @@ final class SpoiledDrains {
     return found;
   }
 
-  private void addReport(Key pod, String time, String text) {
-    PodReport.parse(text)
-        .filter(report -> !List.of("clean", "resumed").contains(report.outcome()))
-        .ifPresent(report -> add(pod, time, report.summary()));
+  private void add(Sighting sighting, Key owner) {
+    owners.put(podOf(sighting), owner);
+    add(sighting);
   }
 
-  private void add(Key pod, String time, String account) {
-    Drain drain = new Drain(pod, timeOf(time), account);
-    if (drain.time().isAfter(since)) {
+  private void add(Sighting sighting) {
+    Key pod = podOf(sighting);
+    Drain drain =
+        new Drain(pod, sighting.time(), sighting.report().map(PodReport::summary).orElse(""));
+    if (drain.time().isAfter(since) && !List.of("clean", "resumed").contains(sighting.outcome())) {
       byPod.merge(
           pod,
           drain,
@@ -123,12 +112,13 @@ final class SpoiledDrains {
     }
   }
 
-  private Instant timeOf(String text) {
-    try {
-      return Instant.parse(text);
-    } catch (DateTimeParseException e) {
-      return since.plus(RECENT).truncatedTo(ChronoUnit.SECONDS);
-    }
+  private static Key podOf(Sighting sighting) {
+    return new Key(sighting.namespace(), "Pod", sighting.pod());
+  }
+
+  private static Key ownerOf(Sighting sighting) {
+    String[] kindAndName = sighting.workload().split("/", 2);
+    return new Key(sighting.namespace(), kindAndName[0], kindAndName[1]);
   }
 
   private static String cut(String name) {

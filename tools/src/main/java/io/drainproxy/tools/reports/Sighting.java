@@ -16,10 +16,10 @@ import java.util.Optional;
 /**
  * What a cluster shows of one drain.
  *
- * @param workload empty text if the source does not tell
+ * @param workload as Kind/name; empty text if the source does not tell
  * @param outcome the report's; {@link #DRAINING} or {@link #HOOK_FAILED} if there is none
  */
-record Sighting(
+public record Sighting(
     Instant time,
     String namespace,
     String pod,
@@ -30,7 +30,7 @@ record Sighting(
   static final String HOOK_FAILED = "hook_failed";
 
   /** Reads an Event that a sidecar has recorded. Its message ends with the report. */
-  static Optional<Sighting> ofReportEvent(Json event) {
+  public static Optional<Sighting> ofReportEvent(Json event) {
     String message = event.text("message");
     String workload =
         event.text("involvedObject", "kind") + "/" + event.text("involvedObject", "name");
@@ -39,7 +39,7 @@ record Sighting(
   }
 
   /** Reads the kubelet's Warning of a failed hook, if the hook was the sidecar's. */
-  static Optional<Sighting> ofHookEvent(Json event) {
+  public static Optional<Sighting> ofHookEvent(Json event) {
     return Optional.of(event.get("involvedObject"))
         .filter(pod -> pod.text("fieldPath").endsWith("{" + Container.PROXY + "}"))
         .map(
@@ -63,8 +63,13 @@ record Sighting(
       return Optional.of(
           new Sighting(deleted, namespaceOf(pod), pod.name(), "", DRAINING, Optional.empty()));
     }
-    return Pods.report(pod)
-        .map(report -> of(pod, time(end.text("finishedAt")), pod.name(), "", report));
+    return ofEnd(pod, end);
+  }
+
+  /** Reads the report that a sidecar left as its termination message, when it ended like this. */
+  public static Optional<Sighting> ofEnd(Json pod, Json terminated) {
+    return PodReport.parse(terminated.text("message"))
+        .map(report -> of(pod, time(terminated.text("finishedAt")), pod.name(), "", report));
   }
 
   /** Is equal for two sightings of the same thing, such as a report in a pod and in an Event. */

@@ -82,17 +82,28 @@ public final class Cli implements ToolProvider {
         .execute(args);
   }
 
-  /** Reading a command's options takes time, and a pod's exit waits for its exec hook. */
+  /** Reading a command's options takes longer than most commands, so only the named one is read. */
   private static List<Class<?>> commandsFor(String[] args) {
-    if (args.length > 0 && args[0].equals("drain")) {
-      return List.of(DrainCommand.class);
-    }
-    if (args.length > 0 && args[0].equals(HookCommand.NAME)) {
-      return List.of(HookCommand.class);
-    }
-    if (args.length > 0 && args[0].equals(LoadCommand.NAME)) {
-      return List.of(LoadCommand.class);
-    }
+    int at = args.length > 2 && args[0].equals(Completer.COMMAND) ? 1 : 0;
+    return switch (args.length > at ? args[at] : "") {
+      case "-V", "--version" -> args.length == 1 ? List.of() : everyCommand();
+      case "inject" -> List.of(InjectCommand.class);
+      case "uninject" -> List.of(UninjectCommand.class);
+      case "install" -> List.of(InstallCommand.class);
+      case "check" -> List.of(CheckCommand.class);
+      case "audit" -> List.of(AuditCommand.class);
+      case "drill" -> List.of(DrillCommand.class);
+      case "reports" -> List.of(ReportsCommand.class);
+      case "drain" -> List.of(DrainCommand.class);
+      case "status" -> List.of(StatusCommand.class);
+      case "completion" -> List.of(CompletionCommand.class);
+      case HookCommand.NAME -> List.of(HookCommand.class);
+      case LoadCommand.NAME -> List.of(LoadCommand.class);
+      default -> everyCommand();
+    };
+  }
+
+  private static List<Class<?>> everyCommand() {
     return List.of(
         InjectCommand.class,
         UninjectCommand.class,

@@ -76,7 +76,8 @@ public record Container(String list, Node node) {
   }
 
   private boolean hasProxyImage() {
-    return PROXY_IMAGE.matcher(node.get("image").text()).matches();
+    String image = node.get("image").text();
+    return image.contains(PROXY) && PROXY_IMAGE.matcher(image).matches();
   }
 
   private boolean isSidecarWord(Node word) {

@@ -31,7 +31,9 @@ record Layout(String newline, int step, int dashStep, boolean json) {
   }
 
   static boolean isLiteral(String plain) {
-    return isNull(plain) || LITERAL.matcher(plain).matches();
+    // This is asked of every key and value, and most are words too long to be "false".
+    boolean word = plain.length() > "false".length() && Character.isLetter(plain.charAt(0));
+    return !word && (isNull(plain) || LITERAL.matcher(plain).matches());
   }
 
   /** Takes the layout from the first examples that a document gives. */

@@ -49,6 +49,11 @@
       <artifactId>jackson-jr-objects</artifactId>
       <version>3.3.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>3.2</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -69,6 +74,7 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>%regex[META-INF/(?!native/).*]</exclude>
+                    <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -6,7 +6,10 @@ RUN command -v nft >/dev/null || \
     { apt-get -qq update && apt-get -qq install -y --no-install-recommends nftables >/dev/null; }
 WORKDIR /src
 COPY . .
-RUN mvn -B -q -pl tools,image -am -Dmaven.test.skip=true package
+# The image that this image's own `inject` names by default. Without it, that is drain-proxy:VERSION.
+ARG SIDECAR_IMAGE
+RUN mvn -B -q -pl tools,image -am -Dmaven.test.skip=true -Dassembly.skipAssembly \
+    ${SIDECAR_IMAGE:+"-Dsidecar.image=$SIDECAR_IMAGE"} package
 RUN image/assemble /opt/drain-proxy && mkdir /links && ln -s /opt/drain-proxy/bin/drain-proxy /links
 
 FROM ${RUNTIME_IMAGE}

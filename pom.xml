@@ -30,12 +30,18 @@
   <properties>
     <!-- The release. The poms and the code take it from here. -->
     <revision>0.2.0</revision>
+    <!-- The image that inject and the other commands name when they are given none. -->
+    <sidecar.image>drain-proxy:${revision}</sidecar.image>
+    <!-- The time of every file in the jars and the archive, so that a build can be repeated byte for byte. -->
+    <project.build.outputTimestamp>2027-01-02T00:00:00Z</project.build.outputTimestamp>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <netty.version>4.2.21.Final</netty.version>
     <surefire.version>3.6.1</surefire.version>
     <test.jvm.options>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
       -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dio.netty.leakDetection.level=paranoid</test.jvm.options>
+    <!-- Unit tests provoke the sidecar's warnings by the thousand. Netty's own, such as a leak, still show. -->
+    <test.log>off</test.log>
   </properties>
 
   <dependencyManagement>
@@ -124,7 +130,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>${surefire.version}</version>
           <configuration>
-            <argLine>${test.jvm.options}</argLine>
+            <argLine>${test.jvm.options} -Dorg.slf4j.simpleLogger.log.io.drainproxy=${test.log}</argLine>
           </configuration>
         </plugin>
         <plugin>

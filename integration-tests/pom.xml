@@ -12,6 +12,13 @@
   <artifactId>drain-proxy-integration-tests</artifactId>
   <description>Tests of the built product: real processes, containers and Kubernetes.</description>
 
+  <properties>
+    <!-- Tests that were not asked for are left out by their tags, since Maven warns of every one that is skipped. -->
+    <without.container>container</without.container>
+    <without.cluster>cluster</without.cluster>
+    <without.root>root</without.root>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -67,6 +74,7 @@
           </execution>
         </executions>
         <configuration>
+          <excludedGroups>${without.container},${without.cluster},${without.root}</excludedGroups>
           <systemPropertyVariables>
             <project.root>${project.basedir}/..</project.root>
           </systemPropertyVariables>
@@ -74,4 +82,41 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>container</id>
+      <activation>
+        <property>
+          <name>it.image</name>
+        </property>
+      </activation>
+      <properties>
+        <without.container>no-such-tag</without.container>
+      </properties>
+    </profile>
+    <profile>
+      <id>cluster</id>
+      <activation>
+        <property>
+          <name>it.context</name>
+        </property>
+      </activation>
+      <properties>
+        <without.cluster>no-such-tag</without.cluster>
+      </properties>
+    </profile>
+    <profile>
+      <id>root</id>
+      <activation>
+        <property>
+          <name>user.name</name>
+          <value>root</value>
+        </property>
+      </activation>
+      <properties>
+        <without.root>no-such-tag</without.root>
+      </properties>
+    </profile>
+  </profiles>
 </project>

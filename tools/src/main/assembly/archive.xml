@@ -22,15 +22,28 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
-      <source>../bin/jvm.options</source>
-      <outputDirectory>bin</outputDirectory>
-    </file>
-    <file>
       <source>target/drain-proxy.jar</source>
       <outputDirectory>lib</outputDirectory>
-    </file>
-    <file>
-      <source>../LICENSE</source>
+      <fileMode>0644</fileMode>
     </file>
   </files>
+  <fileSets>
+    <!-- The modes are given, so that the builder's umask does not reach the archive. -->
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>.</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <includes>
+        <include>LICENSE</include>
+        <include>NOTICE</include>
+        <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>bin/*.options</include>
+        <include>docs/**/*.md</include>
+        <include>docs/**/*.svg</include>
+        <include>k8s-examples/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
 </assembly>

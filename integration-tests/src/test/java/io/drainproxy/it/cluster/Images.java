@@ -2,13 +2,14 @@ package io.drainproxy.it.cluster;
 
 import io.drainproxy.it.support.Project;
 import io.drainproxy.it.support.Unchecked;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /** The images that the tests run, and the programs that they run in them. */
 public final class Images {
-  public static final String SIDECAR = System.getProperty("it.image", "drain-proxy:0.2.0");
+  public static final String SIDECAR = System.getProperty("it.image", SidecarImage.DEFAULT.name());
 
   /** Python with grpcio, nginx and curl, as built by the Dockerfile beside the scripts. */
   public static final String APPS = System.getProperty("it.apps-image", "drain-proxy-apps:1");

@@ -20,12 +20,7 @@ class PluginIT {
 
   @Test
   void theArchiveWorksAsAPluginAndNamesItselfSo(@TempDir Path folder) {
-    Child.run(
-        "sh",
-        "-c",
-        "tar -xzf \"$0\"/drain-proxy-*.tar.gz --strip-components=1 -C \"$1\"",
-        Project.ROOT.resolve("tools/target"),
-        folder);
+    Project.unpackArchive(folder);
     Path plugin = folder.resolve("bin/kubectl-drain_proxy");
 
     assertThat(Child.run(plugin))

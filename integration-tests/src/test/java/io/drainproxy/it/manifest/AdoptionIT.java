@@ -13,6 +13,7 @@ import io.drainproxy.it.cluster.Namespace;
 import io.drainproxy.it.cluster.OnCluster;
 import io.drainproxy.it.cluster.Pod;
 import io.drainproxy.it.support.Unchecked;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,6 @@ import tools.jackson.jr.ob.JSON;
 class AdoptionIT {
   private static final String PROBE_BY_NAME =
       "readinessProbe: {tcpSocket: {port: http}, periodSeconds: 2}";
-  private static final String DEFAULT_IMAGE = "drain-proxy:0.2.0";
 
   /** Covers the routing's lag behind a plain pod, so that any refusal is the adoption's fault. */
   private static final int SLEEP = 5;
@@ -89,7 +89,8 @@ class AdoptionIT {
         "{resources: [app.yaml], components: [%s]}"
             .formatted(JSON.std.asString(relative(EXAMPLES.resolve("kustomize/drain-proxy")))));
 
-    String built = namespace.kubectl("kustomize", folder).replace(DEFAULT_IMAGE, Images.SIDECAR);
+    String built =
+        namespace.kubectl("kustomize", folder).replace(SidecarImage.DEFAULT.name(), Images.SIDECAR);
     assertPassesCheck(built);
     adopt(1, () -> kubectlApply(built));
   }

@@ -60,10 +60,7 @@ class StartUpIT {
 
   @Test
   void theArchiveRunsAnywhereWithAFileOfSettings(@TempDir Path temporary) throws IOException {
-    Path home = Files.createDirectory(temporary.resolve("with space"));
-    try (var built = Files.newDirectoryStream(Project.ROOT.resolve("tools/target"), "*.tar.gz")) {
-      Child.run("tar", "-xzf", built.iterator().next(), "-C", home, "--strip-components=1");
-    }
+    Path home = Project.unpackArchive(Files.createDirectory(temporary.resolve("with space")));
     Path link =
         Files.createSymbolicLink(temporary.resolve("link"), home.resolve("bin/drain-proxy"));
     Path file = Files.writeString(temporary.resolve("a.conf"), "drain.limits.head = 1KiB\r\n");

@@ -1,5 +1,6 @@
 package io.drainproxy.it.support;
 
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,6 +17,14 @@ public final class Project {
   /** Returns the path of a file among this module's test resources. */
   public static String resource(String name) {
     return ROOT.resolve("integration-tests/src/test/resources").resolve(name).toString();
+  }
+
+  /** Unpacks the built archive into a folder, which it returns. */
+  public static Path unpackArchive(Path folder) {
+    Path archive =
+        ROOT.resolve("tools/target/drain-proxy-" + SidecarImage.DEFAULT.version() + ".tar.gz");
+    Child.run("tar", "-xzf", archive, "-C", folder, "--strip-components=1");
+    return folder;
   }
 
   /** Returns a command line made of these words, with lists among them spread out. */

@@ -76,6 +76,7 @@ public final class AuditCommand implements Callable<Integer> {
         new Remedies(
             Optional.of(paths).filter(_ -> ofFiles),
             sameCluster,
+            Optional.<String>ofNullable(given.matchedOptionValue("--kubectl", null)),
             Optional.ofNullable(image).map(String::strip));
     Audit audit = ofFiles ? ofFiles(paths, remedies) : ofCluster(remedies);
     PrintWriter out = new PrintWriter(new BufferedWriter(spec.commandLine().getOut()));

@@ -7,7 +7,7 @@ import io.drainproxy.tools.audit.Verdict.Reason;
 import io.drainproxy.tools.audit.Verdict.Status;
 import io.drainproxy.tools.drill.view.Style;
 import io.drainproxy.tools.kube.Listing;
-import io.drainproxy.tools.manifest.plan.InjectOptions;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -100,7 +100,7 @@ record AuditText(Audit audit, Remedies remedies, Style style, PrintWriter out) {
     if (injects && remedies.image().isEmpty()) {
       out.println(
           "The commands use the image %s; for another, give audit --image."
-              .formatted(InjectOptions.DEFAULT_IMAGE));
+              .formatted(SidecarImage.DEFAULT.name()));
     }
     audit.verdicts().stream()
         .filter(it -> it.status() == Status.EXPOSED && it.weight() > 0)

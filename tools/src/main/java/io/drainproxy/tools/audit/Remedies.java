@@ -5,6 +5,7 @@ import io.drainproxy.tools.manifest.check.Checker;
 import io.drainproxy.tools.manifest.model.Marker;
 import io.drainproxy.tools.manifest.model.Mesh;
 import io.drainproxy.tools.manifest.model.Routing;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.plan.Plan;
 import io.drainproxy.tools.manifest.yaml.Node;
@@ -23,8 +24,13 @@ import java.util.stream.Stream;
  *
  * @param files the paths that were audited; nothing for a cluster
  * @param cluster the options that lead kubectl to the same cluster
+ * @param kubectl the program that the user has given in kubectl's place
  */
-record Remedies(Optional<List<String>> files, List<String> cluster, Optional<String> image) {
+record Remedies(
+    Optional<List<String>> files,
+    List<String> cluster,
+    Optional<String> kubectl,
+    Optional<String> image) {
   static final String OLD_PODS = "old-pods";
   static final String SPOILED = "spoiled-drain";
 
@@ -157,7 +163,7 @@ record Remedies(Optional<List<String>> files, List<String> cluster, Optional<Str
 
   private String inject(Entry entry, Workload workload, List<String> options) {
     List<String> words = new ArrayList<>(List.of("drain-proxy", "inject"));
-    image.ifPresent(name -> words.add("--image=" + name));
+    image.or(() -> upgradeOf(workload)).ifPresent(name -> words.add("--image=" + name));
     words.addAll(options);
     if (files.isPresent()) {
       words.addAll(List.of("--only", entry.source().toString()));
@@ -185,11 +191,27 @@ record Remedies(Optional<List<String>> files, List<String> cluster, Optional<Str
         here(entry.key(), "kubectl", "replace", "-f", "-"));
   }
 
+  /** Unless it is told another, inject keeps an old image that the user chose. */
+  private static Optional<String> upgradeOf(Workload workload) {
+    SidecarImage usual = SidecarImage.DEFAULT;
+    return workload
+        .proxy()
+        .map(proxy -> proxy.node().get("image").text())
+        .filter(old -> usual.isNewerThan(old) && !usual.succeeds(old))
+        .map(_ -> usual.name());
+  }
+
   /** Returns a command for the cluster and the namespace of an object. */
   private String here(Key key, String... words) {
-    return quoted(
-        Stream.of(Stream.of(words), Stream.of("-n", key.namespace()), cluster.stream())
-            .flatMap(part -> part));
+    List<String> line = new ArrayList<>(List.of(words));
+    line.addAll(List.of("-n", key.namespace()));
+    line.addAll(cluster);
+    if (words[0].equals("kubectl")) {
+      kubectl.ifPresent(program -> line.set(0, program));
+    } else {
+      kubectl.ifPresent(program -> line.add("--kubectl=" + program));
+    }
+    return quoted(line.stream());
   }
 
   private static String quoted(Stream<String> words) {

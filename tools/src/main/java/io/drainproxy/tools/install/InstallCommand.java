@@ -5,6 +5,7 @@ import io.drainproxy.tools.kube.ClusterOptions;
 import io.drainproxy.tools.manifest.SidecarOptions;
 import io.drainproxy.tools.manifest.model.PodSecurity;
 import io.drainproxy.tools.manifest.model.Routing;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import io.drainproxy.tools.manifest.plan.Choices;
 import io.drainproxy.tools.manifest.plan.InjectOptions;
 import io.drainproxy.tools.manifest.yaml.Node;
@@ -106,7 +107,7 @@ public final class InstallCommand implements Runnable {
     if (options.image().isEmpty()) {
       notes.add(
           "Warning: no --image was given. A pod cannot start on a node that cannot get %s."
-              .formatted(InjectOptions.DEFAULT_IMAGE));
+              .formatted(SidecarImage.DEFAULT.name()));
     }
     notes.add("Once they are applied, protect a namespace from its next rollout with:");
     notes.add(

@@ -3,8 +3,10 @@ package io.drainproxy.tools.manifest;
 import io.drainproxy.config.Settings;
 import io.drainproxy.config.UserError;
 import io.drainproxy.tools.manifest.model.Routing;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import io.drainproxy.tools.manifest.plan.InjectOptions;
 import io.drainproxy.tools.manifest.plan.Size;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +20,8 @@ public final class SidecarOptions {
   @Option(
       names = "--image",
       paramLabel = "IMAGE",
-      description = "The sidecar's image. Default: " + InjectOptions.DEFAULT_IMAGE)
+      completionCandidates = DefaultImage.class,
+      description = "The sidecar's image. Default: ${COMPLETION-CANDIDATES}")
   @Nullable String image;
 
   @Option(
@@ -38,6 +41,14 @@ public final class SidecarOptions {
       paramLabel = "REQUEST[:LIMIT]",
       description = "The sidecar's memory. Default: 64Mi:256Mi.")
   @Nullable String memory;
+
+  /** An annotation can hold only a constant, and the build sets this name. */
+  static final class DefaultImage implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return List.of(SidecarImage.DEFAULT.name()).iterator();
+    }
+  }
 
   /** Returns what {@code inject} would make of these options and a routing, with no others. */
   public InjectOptions alone(Optional<Routing> routing) {

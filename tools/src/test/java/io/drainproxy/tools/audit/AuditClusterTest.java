@@ -52,11 +52,11 @@ class AuditClusterTest {
             """
             exposed     Deployment/web  2 pods, behind Service/web
               - container app has no preStop hook, so it is told to stop while requests still arrive [no-hook]
-              $ kubectl get deployment/web service/web -o yaml -n shop --context=test | drain-proxy inject --image=i:1 | kubectl replace -f - -n shop --context=test
+              $ oc get deployment/web service/web -o yaml -n shop --context=test | drain-proxy inject --image=i:1 | oc replace -f - -n shop --context=test
 
             Not in this cluster, and so not checked: the policies of istio.io, servers.policy.linkerd.io, the policies of cilium.io, the policies of projectcalico.org, the policies of policy.networking.k8s.io
             1 workload in namespace shop of context test: 1 exposed.
-            To count what a rollout loses today: drain-proxy drill --cluster deployment/web -n shop --context=test
+            To count what a rollout loses today: drain-proxy drill --cluster deployment/web -n shop --context=test --kubectl=oc
             """);
     assertThat(cluster.kubectl.calls())
         .hasSize(21)
@@ -124,7 +124,7 @@ class AuditClusterTest {
 
     assertThat(output.text())
         .startsWith("exposed ")
-        .contains("not yet in 1 of its 2 pods", "$ kubectl rollout restart deployment/web");
+        .contains("not yet in 1 of its 2 pods", "$ oc rollout restart deployment/web");
   }
 
   @Test
@@ -190,7 +190,7 @@ class AuditClusterTest {
         .contains(
             "3 drains were not clean, the last in pod web-5d8f7c-aaaaa",
             "deadline after 25",
-            "$ drain-proxy reports -n shop");
+            "$ drain-proxy reports -n shop --kubectl=oc");
   }
 
   @Test

@@ -24,6 +24,7 @@ final class FakeCluster {
 
   final FakeKubectl kubectl;
   private final Map<String, Node> lists = new HashMap<>();
+  private final Path folder;
   private int pods;
 
   record Output(int exit, String text) {
@@ -39,6 +40,7 @@ final class FakeCluster {
   }
 
   FakeCluster(Path folder) {
+    this.folder = folder;
     kubectl =
         new FakeKubectl(folder)
             .answer("--all-namespaces=", "{\"items\":[]}")
@@ -107,13 +109,14 @@ final class FakeCluster {
     return this;
   }
 
+  /** In the output, the fake kubectl is called oc. */
   Output audit(String... options) {
     StringWriter out = new StringWriter();
     String[] words =
         Stream.concat(Stream.of("audit", kubectl.option()), Stream.of(options))
             .toArray(String[]::new);
     int exit = new Cli().run(new PrintWriter(out), new PrintWriter(out), words);
-    return new Output(exit, out.toString());
+    return new Output(exit, out.toString().replace(folder + "/kubectl", "oc"));
   }
 
   private static List<Node> documents(String file) {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.drainproxy.tools.kube.Json;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -80,6 +81,8 @@ class AuditFilesTest {
             "lifecycle: {preStop: {exec: {command: [sh, -c, 'kill -QUIT 1']}}}"),
         WEB + Samples.namespace("labels: {pod-security.kubernetes.io/enforce: baseline}"),
         WEB + Samples.object("v1", "ResourceQuota", "{hard: {limits.cpu: 4}}"),
+        INJECTED.replace(SidecarImage.DEFAULT.name(), "drain-proxy:0.1.0"),
+        INJECTED.replace(SidecarImage.DEFAULT.name(), "example.com/drain-proxy:0.1.0"),
         edit(INJECTED, "Seconds: 60", "Seconds: 90"),
         edit(INJECTED, "Seconds: 60", "Seconds: 30"),
         edit(INJECTED, "port: 9901", "port: 9902"),

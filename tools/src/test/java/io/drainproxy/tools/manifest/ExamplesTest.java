@@ -44,10 +44,10 @@ class ExamplesTest {
   @ParameterizedTest
   @CsvSource({
     "redirect.yaml, --routing=redirect",
-    "native-sidecar.yaml, --image=drain-proxy:0.2.0",
+    "native-sidecar.yaml, --strict",
     "ordinary-sidecar.yaml, --ordinary",
     "direct-signal.yaml, --set=stop.signal=TERM",
-    "grpc.yaml, --image=drain-proxy:0.2.0",
+    "grpc.yaml, --strict",
     "spring-boot.yaml, --set=work.preset=spring --set=work.port=8081",
     "worker.yaml, --set=work.notify=:8080/consumer/stop --set=work.checks=jobs=:8080/consumer/busy"
         + " --skip-ports=8080"

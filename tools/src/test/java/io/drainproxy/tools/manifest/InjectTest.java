@@ -20,6 +20,7 @@ import static io.drainproxy.tools.manifest.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.yaml.Node;
 import java.util.stream.Collectors;
@@ -94,7 +95,7 @@ class InjectTest {
     String injected = inject(WEB).output();
 
     assertThat(inject(injected, "--image", "drain-proxy:9").output())
-        .isEqualTo(injected.replace("drain-proxy:0.2.0", "drain-proxy:9"));
+        .isEqualTo(injected.replace(SidecarImage.DEFAULT.name(), "drain-proxy:9"));
   }
 
   @ParameterizedTest

@@ -20,6 +20,7 @@ import static io.drainproxy.tools.manifest.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.tools.manifest.model.Routing;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import io.drainproxy.tools.manifest.yaml.Node;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -111,7 +112,8 @@ class ReinjectTest {
 
     Run run = inject(outside, "--image=example.com/proxy:2");
 
-    assertThat(run.output()).isEqualTo(outside.replace("drain-proxy:0.2.0", "example.com/proxy:2"));
+    assertThat(run.output())
+        .isEqualTo(outside.replace(SidecarImage.DEFAULT.name(), "example.com/proxy:2"));
     assertThat(run.err()).contains("only --image");
   }
 

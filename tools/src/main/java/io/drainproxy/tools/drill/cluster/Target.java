@@ -8,7 +8,7 @@ import io.drainproxy.tools.drill.view.Progress;
 import io.drainproxy.tools.kube.Failure;
 import io.drainproxy.tools.kube.Json;
 import io.drainproxy.tools.kube.Kubectl;
-import io.drainproxy.tools.manifest.plan.InjectOptions;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import io.drainproxy.tools.reports.Pods;
 import io.drainproxy.tools.text.Terminal;
 import io.drainproxy.tools.text.Words;
@@ -88,7 +88,7 @@ record Target(
         request
             .image()
             .or(() -> Pods.sidecar(pods.getFirst()).map(sidecar -> sidecar.text("image")))
-            .orElse(InjectOptions.DEFAULT_IMAGE));
+            .orElse(SidecarImage.DEFAULT.name()));
   }
 
   Clients clients() {

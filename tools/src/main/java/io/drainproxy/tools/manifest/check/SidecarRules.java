@@ -3,18 +3,12 @@ package io.drainproxy.tools.manifest.check;
 import io.drainproxy.config.Durations;
 import io.drainproxy.tools.manifest.model.Marker;
 import io.drainproxy.tools.manifest.model.Quantity;
-import io.drainproxy.tools.manifest.plan.InjectOptions;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import io.drainproxy.tools.manifest.yaml.Node;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** Whether the sidecar is of this release, and has the memory and the time to do its work. */
 final class SidecarRules {
-  private static final Pattern RELEASE =
-      Pattern.compile("(?:.*/)?drain-proxy:v?(\\d{1,5})\\.(\\d{1,5})\\.(\\d{1,5})(?:[-@].*)?");
   private static final Quantity LEAST_MEMORY = Quantity.parse("128Mi").orElseThrow();
 
   /** Below this, the listener can close before even kube-proxy has moved on. */
@@ -30,15 +24,14 @@ final class SidecarRules {
 
   private static void release(Subject subject) {
     Node image = subject.proxy().node().get("image");
-    int[] release = releaseOf(image.text());
-    if (release.length > 0 && Arrays.compare(release, releaseOf(InjectOptions.DEFAULT_IMAGE)) < 0) {
+    if (SidecarImage.DEFAULT.isNewerThan(image.text())) {
       subject
           .findings()
           .risk(
               image,
               "old-sidecar",
               "its sidecar, %s, is older than this release, %s"
-                  .formatted(image.text(), InjectOptions.DEFAULT_IMAGE),
+                  .formatted(image.text(), SidecarImage.DEFAULT.name()),
               "run drain-proxy inject --image with the new image");
     } else if (subject.workload().annotation(Marker.REPLACED.key()).isPresent()
         && subject.read().knows("stop.reserve")
@@ -52,13 +45,6 @@ final class SidecarRules {
                   .formatted(Durations.format(subject.settings().budget().reserve())),
               "run drain-proxy inject");
     }
-  }
-
-  private static int[] releaseOf(String image) {
-    Matcher form = RELEASE.matcher(image);
-    return form.matches()
-        ? IntStream.rangeClosed(1, 3).map(part -> Integer.parseInt(form.group(part))).toArray()
-        : new int[0];
   }
 
   private static void memory(Subject subject) {

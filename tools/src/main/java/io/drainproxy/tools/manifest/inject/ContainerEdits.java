@@ -3,6 +3,7 @@ package io.drainproxy.tools.manifest.inject;
 import io.drainproxy.config.Settings;
 import io.drainproxy.tools.manifest.model.Container;
 import io.drainproxy.tools.manifest.model.Routing;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.plan.Front;
 import io.drainproxy.tools.manifest.plan.InjectOptions;
@@ -19,9 +20,6 @@ import java.util.Optional;
  * are revised where they stood, so that what the user has written into them stays.
  */
 final class ContainerEdits {
-  /** A later release has another default, and moves these pods on to it. */
-  private static final String FIRST_IMAGE = "drain-proxy:0.1.0";
-
   /** An added container, and its index in its list. */
   record Slot(Container container, int index) {
     static Slot of(Workload workload, Container container) {
@@ -48,8 +46,8 @@ final class ContainerEdits {
 
   /** Returns the sidecar. */
   Container apply(InjectOptions options, Changes changes) {
-    if (former.isEmpty() || sidecar.get("image").text().equals(FIRST_IMAGE)) {
-      sidecar.put("image", InjectOptions.DEFAULT_IMAGE);
+    if (former.isEmpty() || SidecarImage.DEFAULT.succeeds(sidecar.get("image").text())) {
+      sidecar.put("image", SidecarImage.DEFAULT.name());
     }
     options.image().ifPresent(image -> sidecar.put("image", image));
     setVariables(sidecar, plan.variables());

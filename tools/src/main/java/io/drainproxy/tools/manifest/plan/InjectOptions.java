@@ -26,7 +26,6 @@ public record InjectOptions(
     Optional<HookSide> keepHooks,
     Map<String, Size> sizes) {
 
-  public static final String DEFAULT_IMAGE = "drain-proxy:0.2.0";
   public static final int ANY_PORT = 0;
 
   /** A plain {@code inject}. */

@@ -1,0 +1,104 @@
+name: Release
+
+on:
+  push:
+    tags: ["v[0-9]*"]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  archive:
+    name: Archive
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    outputs:
+      image: ${{ steps.name.outputs.image }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: .ci/release check "$GITHUB_REF_NAME"
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 25
+      - id: name
+        run: echo "image=$(.ci/release image-name "$GITHUB_REPOSITORY")" >>"$GITHUB_OUTPUT"
+      - run: .ci/release archive "$IMAGE"
+        env:
+          IMAGE: ${{ steps.name.outputs.image }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-archive
+          path: target/dist
+
+  tests:
+    name: Tests
+    needs: archive
+    uses: ./.github/workflows/ci.yaml
+
+  # The AOT cache is trained by running the sidecar, so each architecture is built on a machine of its own kind.
+  image:
+    name: Image
+    needs: [archive, tests]
+    strategy:
+      matrix:
+        include:
+          - {architecture: amd64, os: ubuntu-24.04}
+          - {architecture: arm64, os: ubuntu-24.04-arm}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    permissions:
+      contents: read
+      packages: write
+    env:
+      IMAGE: ${{ needs.archive.outputs.image }}
+      ARCHITECTURE: ${{ matrix.architecture }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v4
+        with:
+          name: dist-archive
+          path: target/dist
+      - run: .ci/release image "$IMAGE" --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+      - uses: docker/login-action@v3
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - run: docker push "$IMAGE-$ARCHITECTURE"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-${{ matrix.architecture }}
+          path: target/dist/*-image-*.cdx.json
+
+  publish:
+    name: Publish
+    needs: [archive, image]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+      packages: write
+    env:
+      IMAGE: ${{ needs.archive.outputs.image }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: dist-*
+          merge-multiple: true
+          path: target/dist
+      - uses: docker/login-action@v3
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - run: .ci/release join "$IMAGE"
+      - run: .ci/release checksums
+      - run: .ci/release notes | gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file - target/dist/*
+        env:
+          GH_TOKEN: ${{ github.token }}

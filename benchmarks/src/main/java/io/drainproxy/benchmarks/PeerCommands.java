@@ -46,7 +46,6 @@ record PeerCommands(Proxy peer, Workload workload, App app, int port, Path folde
     values.put("mode", http ? "http" : "tcp");
     values.put("reuse", http ? "http-reuse " + (peer.isBeside() ? "always" : "never") : "");
     values.put("splice", splices ? "option splice-request\n  option splice-response" : "");
-    values.put("bufsize", workload == Workload.TLS_DOWNLOAD ? 262_144 : 16_384);
     Tls tls = app.tls();
     String protocol = http && workload.isHttp2() ? "proto h2" : "";
     values.put("bind", tls == null ? protocol : "ssl crt " + tls.pem() + " alpn http/1.1");

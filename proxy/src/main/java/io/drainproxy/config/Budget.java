@@ -1,6 +1,7 @@
 package io.drainproxy.config;
 
 import static io.drainproxy.config.Durations.format;
+import static io.drainproxy.config.Durations.fraction;
 
 import java.time.Duration;
 import java.util.Optional;
@@ -33,7 +34,7 @@ public record Budget(
 
   /** The last moment at which the proxy can still act before the kubelet kills the pod. */
   public Duration lastMoment() {
-    return gracePeriod.minus(min(Duration.ofSeconds(1), reserve.dividedBy(5)));
+    return gracePeriod.minus(min(Duration.ofSeconds(1), fraction(reserve, 1, 5)));
   }
 
   /** Returns the shortest grace period, in whole seconds, whose deadline is at least this late. */
@@ -132,16 +133,16 @@ public record Budget(
   }
 
   private static Duration reserveOf(Duration grace) {
-    return max(grace.dividedBy(6), min(USUAL_RESERVE, grace.dividedBy(3)));
+    return max(fraction(grace, 1, 6), min(USUAL_RESERVE, fraction(grace, 1, 3)));
   }
 
   /** Returns the deadline from which this {@code settle.max} would be derived. */
   public static Duration deadlineToSettle(Duration settling) {
-    return settling.multipliedBy(5).dividedBy(4);
+    return fraction(settling, 5, 4);
   }
 
   private static Duration fourFifths(Duration whole) {
-    return whole.multipliedBy(4).dividedBy(5);
+    return fraction(whole, 4, 5);
   }
 
   private static Duration min(Duration a, Duration b) {

@@ -1,11 +1,16 @@
 package io.drainproxy.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValueFactory;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -21,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Lays the environment over the file over the defaults, and refuses names that do not exist. */
 final class Sources {
   private static final String ROOT = "drain";
+  private static final String DEFAULTS = "reference.conf";
   private static final String PREFIX = "DRAIN_";
 
   /** What Kubernetes adds to every pod for a Service whose name starts with "drain". */
@@ -32,8 +38,7 @@ final class Sources {
   private Sources() {}
 
   static Config merge(Map<String, String> environment, @Nullable Path file) {
-    Config defaults =
-        ConfigFactory.parseResources(Sources.class, "/reference.conf").resolve().getConfig(ROOT);
+    Config defaults = defaults();
     Set<String> keys = keysOf(defaults);
     String named = environment.getOrDefault(Settings.FILE_VARIABLE, "").strip();
     Path path = file == null && !named.isEmpty() ? Path.of(named) : file;
@@ -43,6 +48,19 @@ final class Sources {
 
   static String variableOf(String key) {
     return PREFIX + key.toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_');
+  }
+
+  /** Typesafe Config's own search for a resource would open every jar. */
+  private static Config defaults() {
+    try (InputStream in = Sources.class.getModule().getResourceAsStream(DEFAULTS)) {
+      return ConfigFactory.parseString(
+              new String(in.readAllBytes(), UTF_8),
+              ConfigParseOptions.defaults().setOriginDescription(DEFAULTS))
+          .resolve()
+          .getConfig(ROOT);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Config fromFile(Path path, Set<String> keys) {

@@ -7,10 +7,12 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
+import java.util.concurrent.FutureTask;
 
 /** Both ends of one relayed connection. Text is one char for each byte. */
 record Conversation(Socket client, Socket app) implements AutoCloseable {
   static final int TIMEOUT_MILLIS = 60_000;
+  private static final int FITS_IN_BUFFERS = 16 * 1024;
 
   /** Connects through the sidecar, and makes the first exchange. */
   static Conversation open(int port, ServerSocket appListener, String request, String response)
@@ -27,8 +29,20 @@ record Conversation(Socket client, Socket app) implements AutoCloseable {
   void exchange(String request, String response) throws IOException {
     send(client, request);
     receive(app, request.length());
-    send(app, response);
+    if (response.length() <= FITS_IN_BUFFERS) {
+      send(app, response);
+    } else {
+      // If this fails, so does the reading below.
+      Thread.startVirtualThread(new FutureTask<>(() -> send(app, response)));
+    }
     receive(client, response.length());
+  }
+
+  /** The app closes, and the client follows once it has seen that. */
+  void closeFromApp() throws IOException {
+    app.close();
+    client.getInputStream().readAllBytes();
+    client.close();
   }
 
   @Override
@@ -62,8 +76,9 @@ record Conversation(Socket client, Socket app) implements AutoCloseable {
     return socket;
   }
 
-  private static void send(Socket socket, String text) throws IOException {
+  private static Socket send(Socket socket, String text) throws IOException {
     socket.getOutputStream().write(text.getBytes(ISO_8859_1));
+    return socket;
   }
 
   private static void receive(Socket socket, int length) throws IOException {

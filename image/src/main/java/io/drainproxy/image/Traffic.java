@@ -1,10 +1,7 @@
 package io.drainproxy.image;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.IOException;
 import java.net.ServerSocket;
-import java.nio.ByteBuffer;
 import java.util.List;
 
 /** Every protocol that the relay follows, often enough for the JVM to keep a profile of it. */
@@ -12,31 +9,38 @@ record Traffic(int port, ServerSocket app) {
   private static final int REPEATS = 3000;
   private static final String BODY = "x".repeat(500);
   private static final String HEADERS =
-      "Host: app\r\nUser-Agent: training\r\nAccept: */*\r\nCookie: a=b\r\n";
+      """
+      Host: shop.example.com
+      User-Agent: Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0
+      Accept: application/json, text/plain, */*
+      Accept-Encoding: gzip, deflate, br
+      Cookie: session=%s; theme=dark
+      X-Forwarded-For: 192.0.2.7
+      x-request-id: 7d1c4a52-90be-4f0a-8c3e-5b6f2a9d0e41
+      """
+          .formatted("0123456789abcdef".repeat(8))
+          .replace("\n", "\r\n");
   private static final String GET = "GET /items?id=1 HTTP/1.1\r\n" + HEADERS + "\r\n";
+  private static final String CLOSE = "Connection: close\r\n";
   private static final String CHUNKED = "Transfer-Encoding: chunked\r\n\r\n";
-  private static final String OK_HEAD = "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n";
+  private static final String OK_HEAD =
+      "HTTP/1.1 200 OK\r\nServer: app\r\nDate: Thu, 01 Jan 2026 00:00:00 GMT\r\n"
+          + "Content-Type: application/json\r\nCache-Control: no-store\r\n";
   private static final String OK = OK_HEAD + sized(BODY);
   private static final String UPGRADE = "Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n";
 
-  // RFC 9113, 6: frame types and flags.
-  private static final int DATA = 0;
-  private static final int HEAD = 1;
-  private static final int SETTINGS = 4;
-  private static final int END_STREAM = 1;
-  private static final int END_HEADERS = 4;
-
   /** Returns connections of each kind, left open for a drain to deal with. */
   List<Conversation> send() throws IOException {
-    for (int i = 0; i < REPEATS / 10; i++) {
+    for (int i = 0; i < REPEATS; i++) {
       open(GET, OK).close();
+      open(GET.replace("Host:", CLOSE + "Host:"), OK_HEAD + CLOSE + sized(BODY)).closeFromApp();
     }
     return List.of(http1(), http2(), webSocket(), eventStream(), open("\u0016opaque", "opaque"));
   }
 
   private Conversation http1() throws IOException {
     Conversation http = open(GET, OK);
-    for (int i = 0; i < REPEATS; i++) {
+    for (int i = 0; i < 4 * REPEATS; i++) {
       http.exchange(GET, OK);
       if (i % 10 == 0) {
         http.exchange(
@@ -44,19 +48,16 @@ record Traffic(int port, ServerSocket app) {
             OK_HEAD + CHUNKED + chunk(BODY) + chunk(""));
         http.exchange(GET, OK_HEAD + sized(BODY.repeat(100)));
       }
+      if (i % 100 == 0) {
+        http.exchange(GET, OK_HEAD + sized(BODY.repeat(2000)));
+      }
     }
     return http;
   }
 
   private Conversation http2() throws IOException {
-    String settings = frame(SETTINGS, 0, 0, "");
-    Conversation http = open("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + settings, settings);
-    for (int stream = 1; stream < 2 * REPEATS; stream += 2) {
-      // RFC 7541, appendix A: GET, http and /; then 200.
-      http.exchange(
-          frame(HEAD, END_HEADERS | END_STREAM, stream, "\u0082\u0086\u0084"),
-          frame(HEAD, END_HEADERS, stream, "\u0088") + frame(DATA, END_STREAM, stream, BODY));
-    }
+    Conversation http = open(Http2Traffic.PREFACE, Http2Traffic.SETTINGS);
+    new Http2Traffic(http).send(REPEATS);
     return http;
   }
 
@@ -87,14 +88,5 @@ record Traffic(int port, ServerSocket app) {
 
   private static String chunk(String data) {
     return Integer.toHexString(data.length()) + "\r\n" + data + "\r\n";
-  }
-
-  private static String frame(int type, int flags, int stream, String payload) {
-    ByteBuffer header =
-        ByteBuffer.allocate(9)
-            .putInt(payload.length() << 8 | type)
-            .put((byte) flags)
-            .putInt(stream);
-    return new String(header.array(), ISO_8859_1) + payload;
   }
 }

@@ -10,11 +10,14 @@ import java.net.URI;
 import java.net.URLConnection;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Starts the given program on free ports, and plays its app, clients and kubelet. */
 public final class Training {
+  private static final Set<Integer> TAKEN = new HashSet<>();
   private static final int PORT = freePort();
   private static final int APP = freePort();
   private static final int ADMIN = freePort();
@@ -78,7 +81,7 @@ public final class Training {
 
   private static int freePort() {
     try (ServerSocket socket = new ServerSocket(0)) {
-      return socket.getLocalPort();
+      return TAKEN.add(socket.getLocalPort()) ? socket.getLocalPort() : freePort();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

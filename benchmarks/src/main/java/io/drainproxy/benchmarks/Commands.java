@@ -61,9 +61,6 @@ final class Commands implements Callable<Integer> {
   @Option(names = "--runs", description = "Default: ${DEFAULT-VALUE}.")
   int runs = 3;
 
-  @Option(names = "--seed", description = "Draws other workloads. Default: ${DEFAULT-VALUE}.")
-  long seed = 1;
-
   @Option(names = "--no-drill", description = "Leave out the drill, which mostly waits.")
   boolean noDrill;
 
@@ -122,7 +119,7 @@ final class Commands implements Callable<Integer> {
     List<Path> folders = new ArrayList<>();
     for (int size : sizes) {
       Path folder = Files.createTempDirectory(scratch, "fleet");
-      Fleet.write(folder, size, seed);
+      Fleet.write(folder, size, benchmark.seed);
       run(INJECT, folder, size, cacheIn(folder));
       Files.copy(
           folder.resolve("out"), folder.resolve(INJECTED), StandardCopyOption.REPLACE_EXISTING);

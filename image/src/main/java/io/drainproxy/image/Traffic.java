@@ -24,8 +24,13 @@ record Traffic(int port, ServerSocket app) {
   private static final String CLOSE = "Connection: close\r\n";
   private static final String CHUNKED = "Transfer-Encoding: chunked\r\n\r\n";
   private static final String OK_HEAD =
-      "HTTP/1.1 200 OK\r\nServer: app\r\nDate: Thu, 01 Jan 2026 00:00:00 GMT\r\n"
-          + "Content-Type: application/json\r\nCache-Control: no-store\r\n";
+      """
+      HTTP/1.1 200 OK\r
+      Server: app\r
+      Date: Thu, 01 Jan 2026 00:00:00 GMT\r
+      Content-Type: application/json\r
+      Cache-Control: no-store\r
+      """;
   private static final String OK = OK_HEAD + sized(BODY);
   private static final String UPGRADE = "Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n";
 

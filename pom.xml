@@ -136,9 +136,6 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>${surefire.version}</version>
-          <configuration>
-            <argLine>${test.jvm.options}</argLine>
-          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>

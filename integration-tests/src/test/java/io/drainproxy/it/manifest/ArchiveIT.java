@@ -9,9 +9,12 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -46,16 +49,8 @@ class ArchiveIT {
 
     Stream.generate(() -> check(caches, "")).limit(3).toList().forEach(ArchiveIT::assertPasses);
 
-    Path cache;
-    try (Stream<Path> builds = Files.list(caches.resolve("drain-proxy"))) {
-      List<Path> found = builds.toList();
-      assertThat(found).hasSize(1);
-      cache = found.getFirst().resolve("classes.jsa");
-    }
-    // It is made at a low priority, beside all the other tests.
-    await()
-        .atMost(Duration.ofMinutes(5))
-        .until(() -> Files.exists(cache) && Files.notExists(cache.resolveSibling("work")));
+    assertThat(caches.resolve("drain-proxy").toFile().list()).hasSize(1);
+    Path cache = awaitCache(caches.resolve("drain-proxy"));
     assertThat(assertPasses(check(caches, "-Xlog:class+load")))
         .contains("manifest.CheckCommand source: shared objects file");
 
@@ -66,6 +61,41 @@ class ArchiveIT {
       assertPasses(check(caches, ""));
       file.setLength(file.length() / 2);
       assertPasses(check(caches, ""));
+    }
+  }
+
+  @Test
+  void aNewCachePushesOutTheOldestAndNothingElse() throws IOException {
+    Path caches = folder.resolve("cache/drain-proxy");
+    List<String> oldestFirst = List.of("peers", "1-1", "2-1", "3-1", "4-1");
+    for (String name : oldestFirst) {
+      Files.setLastModifiedTime(
+          Files.createDirectories(caches.resolve(name)),
+          FileTime.from(oldestFirst.indexOf(name), TimeUnit.DAYS));
+    }
+
+    assertPasses(check(caches.getParent(), ""));
+
+    awaitCache(caches);
+    assertThat(oldestFirst)
+        .filteredOn(name -> Files.exists(caches.resolve(name)))
+        .containsExactly("peers", "2-1", "3-1", "4-1");
+  }
+
+  /** It is made at a low priority, beside all the other tests. */
+  private static Path awaitCache(Path caches) {
+    return await()
+        .atMost(Duration.ofMinutes(5))
+        .until(() -> finishedIn(caches), Optional::isPresent)
+        .orElseThrow();
+  }
+
+  private static Optional<Path> finishedIn(Path caches) throws IOException {
+    try (Stream<Path> builds = Files.list(caches)) {
+      return builds
+          .map(build -> build.resolve("classes.jsa"))
+          .filter(cache -> Files.exists(cache) && Files.notExists(cache.resolveSibling("work")))
+          .findAny();
     }
   }
 

@@ -3,10 +3,26 @@ package io.drainproxy.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
 
 class SetUpTest {
+  @Test
+  void everyCommandBuildsAndTakesTheSharedOptions() {
+    Set<String> commands = new CommandLine(new Benchmark()).getSubcommands().keySet();
+
+    assertThat(commands)
+        .contains("commands")
+        .allSatisfy(
+            command -> {
+              Benchmark benchmark = new Benchmark();
+              new CommandLine(benchmark).parseArgs(command, "--seed=7", "--help");
+              assertThat(benchmark.seed).isEqualTo(7);
+            });
+  }
+
   @Test
   void anOlderPeerIsRefused() {
     assertThat(Peers.require("nginx", "nginx version: nginx/1.26.3", 1, 26))

@@ -83,6 +83,8 @@
             <configuration>
               <outputFile>${project.build.directory}/drain-proxy.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- This warns whenever a library has a module-info, even one that is excluded below, so .mvn/jvm.config
+                   quiets its logger. Files that overlap are reported by another logger, and still show. -->
               <minimizeJar>true</minimizeJar>
               <filters>
                 <!-- Only classes that some code refers to are kept, and these, which are found by name. -->

@@ -42,6 +42,8 @@
       -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dio.netty.leakDetection.level=paranoid</test.jvm.options>
     <!-- Unit tests provoke the sidecar's warnings by the thousand. Netty's own, such as a leak, still show. -->
     <test.log>off</test.log>
+    <!-- The tag of tests that need what .ci/install installs. Two profiles below bring them in. -->
+    <without.extras>extras</without.extras>
   </properties>
 
   <dependencyManagement>
@@ -131,6 +133,7 @@
           <version>${surefire.version}</version>
           <configuration>
             <argLine>${test.jvm.options} -Dorg.slf4j.simpleLogger.log.io.drainproxy=${test.log}</argLine>
+            <excludedGroups>${without.extras}</excludedGroups>
           </configuration>
         </plugin>
         <plugin>
@@ -159,6 +162,29 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>extras-installed</id>
+      <activation>
+        <file>
+          <exists>${maven.multiModuleProjectDirectory}/integration-tests/node_modules</exists>
+        </file>
+      </activation>
+      <properties>
+        <without.extras>no-such-tag</without.extras>
+      </properties>
+    </profile>
+    <profile>
+      <id>extras-demanded</id>
+      <activation>
+        <property>
+          <name>it.strict</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <without.extras>no-such-tag</without.extras>
+      </properties>
+    </profile>
     <profile>
       <!-- Formatter check, linter and type checker. They run inside Maven, so Maven must be on JDK 25. -->
       <id>lint</id>

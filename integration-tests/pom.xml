@@ -17,7 +17,6 @@
     <without.container>container</without.container>
     <without.cluster>cluster</without.cluster>
     <without.root>root</without.root>
-    <it.strict>false</it.strict>
   </properties>
 
   <dependencyManagement>
@@ -76,9 +75,7 @@
         </executions>
         <configuration>
           <argLine>${test.jvm.options} -Djava.util.logging.config.file=target/classes/logging.properties</argLine>
-          <excludedGroups>${without.container},${without.cluster},${without.root}</excludedGroups>
-          <!-- A class's line is a warning if a program was missing. The test says that itself, and the total counts it. -->
-          <printSummary>${it.strict}</printSummary>
+          <excludedGroups>${without.container},${without.cluster},${without.root},${without.extras}</excludedGroups>
           <environmentVariables>
             <!-- The launcher's caches of classes, which would push the user's own out of ~/.cache. -->
             <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>

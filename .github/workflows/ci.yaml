@@ -30,7 +30,7 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/lint
       - run: mvn -B --no-transfer-progress verify -Dit.strict=true
-      - name: The redirect's tests, which need root
+      - name: The tests that need root
         run: >-
           sudo env "PATH=$PATH" "JAVA_HOME=$JAVA_HOME" mvn -B --no-transfer-progress
           "-Dmaven.repo.local=$HOME/.m2/repository" -o -pl integration-tests -am verify -Dgroups=root -Dit.strict=true

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -184,6 +185,7 @@ class ForeignSocketsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"192.0.2.", "2001:db8::"})
+  @Tag("extras")
   void underARedirectOnlyTheClientsOwnConnectionIsListed(String network) throws Exception {
     List<String> inside = List.of("unshare", "--map-root-user", "--net", "sh", "-c", REDIRECT, "-");
     List<String> trial = new ArrayList<>(inside);

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,6 +39,7 @@ class ServersIT {
   }
 
   @Test
+  @Tag("extras")
   void gunicornAnswersTheRequestsThatWaitInItsBacklog() {
     Drill.Result result =
         drill.run(
@@ -51,6 +53,7 @@ class ServersIT {
   }
 
   @Test
+  @Tag("extras")
   void nginxFinishesItsDownloadsAndIsStoppedWithQuit(@TempDir Path dir) throws IOException {
     Needs.linux();
     String template = Files.readString(Path.of(Project.resource("frameworks/nginx.conf")));

@@ -11,6 +11,7 @@ import io.drainproxy.it.support.Sidecar;
 import io.drainproxy.it.support.Wait;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * TIME_WAIT as it does on loopback. The short run has fewer ports as well as fewer connections.
  */
 @Execution(ExecutionMode.SAME_THREAD)
+@Tag("extras")
 class ConnectionStormIT {
   private static final int PER_SECOND = Size.of(1000, 5000);
   private static final int TOTAL = PER_SECOND * Size.of(4, 60);

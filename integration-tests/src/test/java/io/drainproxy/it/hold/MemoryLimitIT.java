@@ -2,6 +2,7 @@ package io.drainproxy.it.hold;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.AsRoot;
 import io.drainproxy.it.support.Child;
 import io.drainproxy.it.support.HttpApp;
 import io.drainproxy.it.support.MemoryCgroup;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The JVM fits inside a real memory limit, whatever that is. */
+@AsRoot
 class MemoryLimitIT {
   private static final Map<String, String> PRINT_FLAGS =
       Map.of("JAVA_OPTS", "-XX:+PrintFlagsFinal");

@@ -3,6 +3,7 @@ package io.drainproxy.it.hold;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.it.protocols.Http2Frame;
+import io.drainproxy.it.support.AsRoot;
 import io.drainproxy.it.support.MemoryCgroup;
 import io.drainproxy.it.support.Message;
 import io.drainproxy.it.support.Needs;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** More stalled clients than the container could hold if each had the kernel's usual buffers. */
+@AsRoot
 class ShortOfMemoryIT extends UnderAbuse {
   private static final int GIGABYTE = 1 << 30;
 

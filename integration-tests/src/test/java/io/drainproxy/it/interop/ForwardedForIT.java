@@ -10,9 +10,11 @@ import io.drainproxy.it.support.Sidecar;
 import io.drainproxy.it.support.Wire;
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The address that the proxy appends to an HTTP/2 header block, as nghttpd reads it. */
+@Tag("extras")
 class ForwardedForIT {
   @Test
   void everyRequestEndsWithItHoweverItsBlockIsFramed() {

@@ -23,11 +23,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the proxy does with HTTP/2's headers, judged by three implementations of gRPC. */
+@Tag("extras")
 class GrpcServersIT {
   private static final String UNAVAILABLE = "14 the server is shutting down";
 

@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * grpc-js with its retries off, while routing lags by 3 s. It fails the calls that it has not yet
  * sent whenever a GOAWAY comes, so it must get no more of those than from the app's own shutdown.
  */
+@Tag("extras")
 class LaggingRoutesIT {
   private static final int CALLERS = 8;
   private static final int LAG_MILLIS = 3000;

@@ -18,6 +18,7 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Real clients and servers, with retries off, across a rollout: routing moves half a second after
  * the hook, and the old server is killed the moment that the hook is answered.
  */
+@Tag("extras")
 class RolloutIT {
   private static final int CALLS = 60;
 

@@ -20,9 +20,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Requests and replies inside WebSockets, from the JDK's client to a Python server. */
+@Tag("extras")
 class WebSocketRepliesIT {
   private static final int SOCKETS = 20;
 

@@ -9,6 +9,7 @@ import io.drainproxy.it.support.Project;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -55,6 +56,7 @@ class PluginIT {
   }
 
   @Test
+  @Tag("extras")
   void zshCompletesWhatIsTyped() {
     String script =
         """

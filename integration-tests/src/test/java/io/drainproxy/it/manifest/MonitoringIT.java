@@ -22,10 +22,12 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The monitoring examples, on a real Prometheus that scrapes a real drain. */
+@Tag("extras")
 class MonitoringIT {
   private static final Path MONITORING = EXAMPLES.resolve("monitoring");
 

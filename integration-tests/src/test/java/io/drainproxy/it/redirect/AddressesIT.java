@@ -8,6 +8,7 @@ import static io.drainproxy.it.support.Pod.OTHER_POD_V6;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.AsRoot;
 import io.drainproxy.it.support.Child;
 import io.drainproxy.it.support.Json;
 import io.drainproxy.it.support.Needs;

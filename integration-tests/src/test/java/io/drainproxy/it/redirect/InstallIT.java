@@ -4,6 +4,7 @@ import static io.drainproxy.it.support.Pod.ADDRESS;
 import static io.drainproxy.it.support.Pod.OTHER_POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.AsRoot;
 import io.drainproxy.it.support.Child;
 import io.drainproxy.it.support.Namespace;
 import io.drainproxy.it.support.Needs;

@@ -10,6 +10,7 @@ import static io.drainproxy.it.support.Pod.OTHER_POD;
 import static io.drainproxy.it.support.Pod.OTHER_POD_V6;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.AsRoot;
 import io.drainproxy.it.support.Child;
 import io.drainproxy.it.support.Needs;
 import io.drainproxy.it.support.Project;

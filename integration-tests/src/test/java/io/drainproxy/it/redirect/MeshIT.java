@@ -3,6 +3,7 @@ package io.drainproxy.it.redirect;
 import static io.drainproxy.it.support.Pod.OTHER_POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.AsRoot;
 import io.drainproxy.it.support.Child;
 import io.drainproxy.it.support.Needs;
 import java.nio.file.Files;

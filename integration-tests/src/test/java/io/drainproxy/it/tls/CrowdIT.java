@@ -2,6 +2,7 @@ package io.drainproxy.it.tls;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.AsRoot;
 import io.drainproxy.it.support.Certificate;
 import io.drainproxy.it.support.Child;
 import io.drainproxy.it.support.MemoryCgroup;
@@ -17,6 +18,7 @@ import javax.net.ssl.SSLException;
 import org.junit.jupiter.api.Test;
 
 /** More unfinished handshakes than the smallest container has room for. */
+@AsRoot
 class CrowdIT {
   private static final Certificate KEY = Certificate.forName("localhost");
 

@@ -70,13 +70,6 @@ spec:
             preStop: # starts the drain on networks where the kubelet's address is not recognised
               exec:
                 command: [drain-proxy, drain]
-          startupProbe:
-            httpGet:
-              path: /live
-              port: 9902
-            periodSeconds: 1
-            failureThreshold: 60
-            timeoutSeconds: 5
           readinessProbe:
             httpGet:
               path: /ready

@@ -63,7 +63,6 @@ class MeshTest {
   void thePodsStartDoesNotWaitOnAProbeThatOnlyALaterContainerCanRelay() {
     for (String meshed : List.of(WEB + ISTIO, withAnnotations(WEB, "linkerd.io/inject: enabled"))) {
       assertThat(injectSoundly(meshed).out()).doesNotContain("startupProbe");
-      assertThat(injectSoundly(meshed, "--ordinary").out()).contains("startupProbe");
     }
     String nativeMesh = withAnnotations(WEB, "sidecar.istio.io/nativeSidecar: 'true'") + ISTIO;
     assertThat(injectSoundly(nativeMesh).out()).contains("startupProbe");

@@ -29,7 +29,12 @@ final class ContainerEdits {
   }
 
   /** What the pod had before, as far as this class needs to know. */
-  record Former(Slot sidecar, Optional<Slot> redirector, int metricsPort, boolean isRerouted) {}
+  record Former(
+      Slot sidecar,
+      Optional<Slot> redirector,
+      int metricsPort,
+      boolean isRerouted,
+      boolean neededStartupProbe) {}
 
   private final Workload workload;
   private final Plan plan;
@@ -76,6 +81,7 @@ final class ContainerEdits {
     int at = behindRedirector ? index - 1 : index;
     siblings.insert(at, sidecar);
     Container added = new Container(list, sidecar);
+    StartupProbe.fit(added, plan, former.map(Former::neededStartupProbe).orElse(true));
     if (plan.routing() == Routing.REDIRECT) {
       Node inits = workload.spec().sequenceAt(Container.INIT);
       int latest = added.isInit() ? at : inits.items().size();

@@ -90,7 +90,9 @@ public final class Injector {
               Slot.of(workload, proxy),
               workload.redirector().map(init -> Slot.of(workload, init)),
               existing.settings().metricsPort(),
-              existing.isRerouted());
+              existing.isRerouted(),
+              StartupProbe.isNeeded(
+                  proxy, existing.fronts(), existing.routing(), existing.settings()));
       Uninjector.strip(
           workload,
           existing.settings(),

@@ -3,6 +3,7 @@ package io.drainproxy.config;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One port that the proxy listens on, and where the app takes its traffic.
@@ -20,6 +21,17 @@ public record PortMapping(int listen, Target app, boolean opaque, boolean tls) {
 
   /** A TCP port on the app's address. */
   public record Tcp(int port) implements Target {
+    // The JVM would generate these two at every start, which takes milliseconds.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Tcp tcp && tcp.port == port;
+    }
+
+    @Override
+    public int hashCode() {
+      return port;
+    }
+
     @Override
     public String toString() {
       return Integer.toString(port);

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import ssl
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
@@ -34,5 +35,9 @@ class App(BaseHTTPRequestHandler):
 signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
 ThreadingHTTPServer.request_queue_size = 128
 server = ThreadingHTTPServer(("", 8080), App)
+if folder := os.environ.get("TLS_FOLDER"):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(folder + "/tls.crt", folder + "/tls.key")
+    server.socket = tls.wrap_socket(server.socket, server_side=True)
 print("listening", flush=True)
 server.serve_forever()

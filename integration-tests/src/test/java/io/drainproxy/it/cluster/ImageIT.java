@@ -3,6 +3,7 @@ package io.drainproxy.it.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.dockerjava.api.model.Capability;
+import io.drainproxy.it.support.Certificate;
 import io.drainproxy.it.support.Message;
 import io.drainproxy.it.support.Wait;
 import io.drainproxy.it.support.Wire;
@@ -12,11 +13,15 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.testcontainers.containers.Container.ExecResult;
 import org.testcontainers.containers.ExecConfig;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.startupcheck.OneShotStartupCheckStrategy;
 import org.testcontainers.containers.wait.strategy.LogMessageWaitStrategy;
+import org.testcontainers.images.builder.Transferable;
+import org.testcontainers.utility.MountableFile;
 
 /** The built image, confined as the examples confine it. */
 @Tag("container")
@@ -33,7 +38,7 @@ class ImageIT {
 
   @Test
   void usesNativeEpollOnAReadOnlyFileSystemAndWarnsOfNothing() {
-    sidecar.start();
+    sidecar.withNetworkMode("none").start();
 
     assertThat(sidecar.getLogs())
         .contains("epoll")
@@ -46,7 +51,7 @@ class ImageIT {
     sidecar.start();
 
     var image = sidecar.getDockerClient().inspectImageCmd(Images.SIDECAR).exec();
-    assertThat(image.getSize()).isLessThanOrEqualTo(110_000_000);
+    assertThat(image.getSize()).isLessThan(80_000_000);
     assertThat(image.getConfig().getUser())
         .as("a number, for runAsNonRoot")
         .isEqualTo("65532:65532");
@@ -148,11 +153,51 @@ class ImageIT {
         sidecar.execInContainer(
             ExecConfig.builder()
                 .command(new String[] {"drain-proxy", "--version"})
-                .envVars(Map.of("_JAVA_OPTIONS", "-XX:-UseCompactObjectHeaders"))
+                .envVars(Map.of("_JAVA_OPTIONS", "-XX:-UseCompressedOops"))
                 .build());
 
     assertThat(version.getStdout()).hasLineCount(1).startsWith("drain-proxy ");
     assertThat(version.getStderr()).contains("AOT cache");
+  }
+
+  @Test
+  void endsTlsAndOpensItAgain() {
+    Certificate certificate = Certificate.forName("app.test");
+    app.withCopyToContainer(Transferable.of(certificate.certText()), "/tls.crt")
+        .withCopyToContainer(Transferable.of(certificate.keyText()), "/tls.key")
+        .withEnv("TLS_FOLDER", "/");
+    // Docker copies no file into a read-only container.
+    sidecar
+        .withCreateContainerCmdModifier(create -> create.getHostConfig().withReadonlyRootfs(false))
+        .withCopyToContainer(MountableFile.forHostPath(certificate.store(), 0444), "/tls.p12")
+        .withEnv("DRAIN_PORTS", "8000:8080/tls")
+        .withEnv("DRAIN_TLS_KEYSTORE", "/tls.p12")
+        .withEnv("DRAIN_TLS_PASSWORD", Certificate.PASSWORD);
+    startPod();
+
+    Wire plain = Wire.to(app.getHost(), app.getMappedPort(8000));
+    try (Wire client = Certificate.secure(certificate.context(), plain.socket(), _ -> {})) {
+      assertThat(client.exchange(Message.get("/")).body()).isEqualTo("done\n");
+    }
+    assertThat(get(9902, "/metrics").body()).containsPattern("drain_requests_total\\S* 1\\b");
+  }
+
+  /** The image has only the parts of its libraries and of Java that it is known to need. */
+  @ParameterizedTest
+  @CsvSource({
+    "--help, Commands:",
+    "completion bash, complete",
+    "install --api-version=v1, MutatingAdmissionPolicy",
+    "status, serving",
+    "status --json, serving"
+  })
+  void runsTheCommands(String words, String expected) throws Exception {
+    sidecar.start();
+
+    ExecResult result = sidecar.execInContainer(("drain-proxy " + words).split(" "));
+
+    assertThat(result.getExitCode()).as(result.getStderr()).isZero();
+    assertThat(result.getStdout()).contains(expected);
   }
 
   /** Starts the two containers in one network namespace, as in a pod. */

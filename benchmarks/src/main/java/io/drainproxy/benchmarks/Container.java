@@ -34,8 +34,8 @@ final class Container implements AutoCloseable {
                 "--memory=256m"));
     Proxy.settings(port, "" + app.port(), adminPort, metricsPort)
         .forEach((name, value) -> command.add("--env=" + name + "=" + value));
-    // Makes the JVM's first line tell the time and its own age.
-    command.add("--env=JAVA_TOOL_OPTIONS=-Xlog:gc:stdout:timemillis,uptimemillis");
+    // Makes the JVM's first line tell the time and its own age. This variable is read last.
+    command.add("--env=_JAVA_OPTIONS=-Xlog:gc:stdout:timemillis,uptimemillis");
     command.add("--cpuset-cpus=" + core);
     command.addAll(options);
     command.add(image);

@@ -56,7 +56,7 @@ final class Namespace implements AutoCloseable {
 
   @Override
   public void close() {
-    watch.destroy();
+    watch.toHandle().destroy(); // Unlike Process.destroy, it leaves the reader its stream.
     Programs.start(command("delete", "namespace", name, "--wait=false")).onExit().join();
   }
 

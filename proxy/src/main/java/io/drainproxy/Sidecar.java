@@ -31,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -126,7 +127,16 @@ final class Sidecar implements Drain.Listener {
     if (publisher != null) {
       publisher.awaitDelivery();
     }
+    relayLoop.execute(Sidecar::rest);
+    adminLoop.execute(Sidecar::rest);
     Faults.exit(0);
+  }
+
+  /** A JVM that halts waits 300 ms for any thread in native code, as a loop is while it polls. */
+  private static void rest() {
+    while (true) {
+      LockSupport.park();
+    }
   }
 
   private void beforeRelayTurn() {

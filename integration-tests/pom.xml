@@ -82,6 +82,8 @@
           </environmentVariables>
           <systemPropertyVariables>
             <project.root>${project.basedir}/..</project.root>
+            <!-- A test's grpc-java server warns if it is stopped just as the sidecar connects to see whether it has gone. -->
+            <org.slf4j.simpleLogger.log.io.grpc.netty.shaded.io.netty.channel.ChannelInitializer>error</org.slf4j.simpleLogger.log.io.grpc.netty.shaded.io.netty.channel.ChannelInitializer>
           </systemPropertyVariables>
         </configuration>
       </plugin>

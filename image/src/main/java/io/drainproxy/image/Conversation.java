@@ -27,15 +27,27 @@ record Conversation(Socket client, Socket app) implements AutoCloseable {
   }
 
   void exchange(String request, String response) throws IOException {
-    send(client, request);
+    ask(request);
+    answer(request, response);
+  }
+
+  void ask(String request) throws IOException {
+    startSending(client, request);
+  }
+
+  void answer(String request, String response) throws IOException {
     receive(app, request.length());
-    if (response.length() <= FITS_IN_BUFFERS) {
-      send(app, response);
-    } else {
-      // If this fails, so does the reading below.
-      Thread.startVirtualThread(new FutureTask<>(() -> send(app, response)));
-    }
+    startSending(app, response);
     receive(client, response.length());
+  }
+
+  /** The client leaves, in order or by a reset, without reading what its last request brought. */
+  void abandon(String request, String response, boolean reset) throws IOException {
+    ask(request);
+    receive(app, request.length());
+    send(app, response);
+    client.setSoLinger(reset, 0);
+    close();
   }
 
   /** The app closes, and the client follows once it has seen that. */
@@ -74,6 +86,15 @@ record Conversation(Socket client, Socket app) implements AutoCloseable {
     socket.setTcpNoDelay(true);
     socket.setSoTimeout(TIMEOUT_MILLIS);
     return socket;
+  }
+
+  private static void startSending(Socket socket, String text) throws IOException {
+    if (text.length() <= FITS_IN_BUFFERS) {
+      send(socket, text);
+    } else {
+      // If this fails, so does the reading of it.
+      Thread.startVirtualThread(new FutureTask<>(() -> send(socket, text)));
+    }
   }
 
   private static Socket send(Socket socket, String text) throws IOException {

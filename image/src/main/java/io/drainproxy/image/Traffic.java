@@ -2,11 +2,13 @@ package io.drainproxy.image;
 
 import java.io.IOException;
 import java.net.ServerSocket;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Every protocol that the relay follows, often enough for the JVM to keep a profile of it. */
 record Traffic(int port, ServerSocket app) {
   private static final int REPEATS = 3000;
+  private static final int CROWD = 24;
   private static final String BODY = "x".repeat(500);
   private static final String HEADERS =
       """
@@ -40,7 +42,29 @@ record Traffic(int port, ServerSocket app) {
       open(GET, OK).close();
       open(GET.replace("Host:", CLOSE + "Host:"), OK_HEAD + CLOSE + sized(BODY)).closeFromApp();
     }
+    for (int i = 0; i < REPEATS / 100; i++) {
+      crowd();
+    }
     return List.of(http1(), http2(), webSocket(), eventStream(), open("\u0016opaque", "opaque"));
+  }
+
+  /** Clients that ask at once and then vanish. Code compiled without them is thrown away later. */
+  private void crowd() throws IOException {
+    List<Conversation> crowd = new ArrayList<>();
+    for (int i = 0; i < CROWD; i++) {
+      crowd.add(open(GET, OK));
+    }
+    for (int round = 0; round < 10; round++) {
+      for (Conversation each : crowd) {
+        each.ask(GET);
+      }
+      for (Conversation each : crowd) {
+        each.answer(GET, OK);
+      }
+    }
+    for (int i = 0; i < CROWD; i++) {
+      crowd.get(i).abandon(i % 2 == 0 ? GET : "", i % 4 == 0 ? OK : "", i % 3 == 0);
+    }
   }
 
   private Conversation http1() throws IOException {
@@ -55,6 +79,7 @@ record Traffic(int port, ServerSocket app) {
       }
       if (i % 100 == 0) {
         http.exchange(GET, OK_HEAD + sized(BODY.repeat(2000)));
+        http.exchange("PUT /file HTTP/1.1\r\n" + HEADERS + sized(BODY.repeat(2000)), OK);
       }
     }
     return http;
@@ -71,8 +96,12 @@ record Traffic(int port, ServerSocket app) {
         open(
             "GET /chat HTTP/1.1\r\n" + HEADERS + UPGRADE,
             "HTTP/1.1 101 Switching Protocols\r\n" + UPGRADE);
-    for (int i = 0; i < REPEATS / 10; i++) {
+    for (int i = 0; i < 2 * REPEATS; i++) {
       socket.exchange("\u0081\u0082\0\0\0\0hi", "\u0081\u0002hi");
+      if (i % 4 == 0) {
+        // These frames state their 500 bytes in a longer field.
+        socket.exchange("\u0081\u00fe\1\u00f4\0\0\0\0" + BODY, "\u0081~\1\u00f4" + BODY);
+      }
     }
     return socket;
   }

@@ -60,7 +60,7 @@ final class HttpPort extends ChannelInitializer<Channel> {
             .option(ChannelOption.SO_REUSEADDR, true)
             .childOption(ChannelOption.ALLOCATOR, UnpooledByteBufAllocator.DEFAULT)
             .childHandler(this)
-            .bind(port)
+            .bind(Transport.listeningAddress(port))
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       throw UserError.cannotListen(key, port, bound.cause());

@@ -99,7 +99,7 @@ final class EpollTransport extends Transport {
     socket.setIntOpt(SOL_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
     socket.setIntOpt(SOL_TCP, TCP_NOTSENT_LOWAT, USUAL_UNSENT);
     socket.setReuseAddress(true);
-    socket.bind(new InetSocketAddress(port));
+    socket.bind(listeningAddress(port));
     socket.listen(BACKLOG);
   }
 

@@ -43,7 +43,7 @@ final class NioTransport extends Transport {
     ServerSocketChannel channel = ServerSocketChannel.open();
     try {
       channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-      channel.bind(new InetSocketAddress(port), BACKLOG).configureBlocking(false);
+      channel.bind(listeningAddress(port), BACKLOG).configureBlocking(false);
     } catch (IOException e) {
       channel.close();
       throw e;

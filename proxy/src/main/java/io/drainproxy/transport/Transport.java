@@ -8,11 +8,15 @@ import io.netty.channel.epoll.Epoll;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the sockets and event loops of one kind. */
 public abstract sealed class Transport permits EpollTransport, NioTransport {
+  /** A system property for a sidecar that other machines must not reach, as in a drill. */
+  public static final String LOOPBACK_ONLY = "drainproxy.loopback-only";
+
   /** The kernel lowers this to its own limit. */
   static final int BACKLOG = 65535;
 
@@ -30,6 +34,13 @@ public abstract sealed class Transport permits EpollTransport, NioTransport {
   /** Returns epoll where Netty's native library loads, and NIO elsewhere. */
   public static Transport best() {
     return Epoll.isAvailable() ? new EpollTransport() : new NioTransport();
+  }
+
+  /** Returns where to listen for a port. */
+  public static InetSocketAddress listeningAddress(int port) {
+    return Boolean.getBoolean(LOOPBACK_ONLY)
+        ? new InetSocketAddress("127.0.0.1", port)
+        : new InetSocketAddress(port);
   }
 
   public abstract String name();

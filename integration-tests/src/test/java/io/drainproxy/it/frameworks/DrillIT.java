@@ -129,6 +129,22 @@ class DrillIT {
     }
   }
 
+  @Test
+  void otherMachinesCannotReachTheAppThroughTheSidecar() {
+    Needs.linux();
+    String ss = Needs.program("ss");
+    try (Child drill = new Drill().start("--lag", "0")) {
+      drill.awaitOutput("settling");
+      List<String> listeners = Child.run(ss, "-Hltnp").lines().toList();
+
+      assertThat(ProcessHandle.of(drill.pid()).orElseThrow().descendants())
+          .flatMap(
+              pod -> listeners.stream().filter(l -> l.contains("=" + pod.pid() + ",")).toList())
+          .hasSizeGreaterThan(1)
+          .allSatisfy(listener -> assertThat((String) listener).contains("127.0.0.1"));
+    }
+  }
+
   private static String errorOf(Object... arguments) {
     try (Child drill = new Drill().start(arguments)) {
       assertThat(drill.awaitExit()).as(drill.toString()).isEqualTo(2);

@@ -9,9 +9,11 @@ import io.drainproxy.tools.drill.traffic.Connection;
 import io.drainproxy.tools.drill.traffic.Stopwatch;
 import io.drainproxy.tools.drill.view.Progress;
 import io.drainproxy.tools.reports.PodReport;
+import io.drainproxy.transport.Transport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +37,10 @@ final class SidecarContainer {
     this.progress = progress;
     Map<String, String> environment = environment(plan);
     settings = Settings.load(environment, null);
-    child = new Child("sidecar", Processes.java(Main.class), environment, progress, this::read);
+    // On all addresses, it would open an app that listens on loopback to the user's network.
+    List<String> command = new ArrayList<>(Processes.java(Main.class));
+    command.add(1, "-D" + Transport.LOOPBACK_ONLY + "=true");
+    child = new Child("sidecar", command, environment, progress, this::read);
   }
 
   /** Returns the settings that the sidecar will run with, or throws what it would say of them. */

@@ -13,6 +13,9 @@ final class StreamEndSchedule {
   /** How long a WebSocket is given for a moment at which no reply is owed. */
   private static final long WAIT_FOR_QUIET = Duration.ofSeconds(5).toNanos();
 
+  /** Long answers in events, such as an export's progress, run for minutes. */
+  private static final long AGE_OF_A_FEED = Duration.ofMinutes(5).toNanos();
+
   /** Multiples of it, less their whole part, fill the range from 0 to 1 evenly. */
   private static final double GOLDEN_RATIO = 0.6180339887;
 
@@ -72,6 +75,7 @@ final class StreamEndSchedule {
       return from;
     }
     // It may be an answer in instalments, for which a proper end would pass for the whole.
-    return Math.max(from, Math.min(began + deadline, deadline / 5 * 4));
+    long old = began + Math.max(deadline, AGE_OF_A_FEED);
+    return Math.max(from, Math.min(old, deadline / 5 * 4));
   }
 }

@@ -59,10 +59,10 @@ class StreamEndScheduleTest {
   }
 
   @Test
-  void anUnlistedEventStreamFirstGetsAsOldAsTheDeadlineIsLongWhereThatFits() {
+  void anUnlistedEventStreamFirstGetsFiveMinutesOldWhereThatFits() {
     Stage stage = new Stage();
-    Tap old = stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("13s");
-    Tap young = stage.connect().client(GET).app(EventStreamTest.CHUNKED);
+    Tap old = stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("266s");
+    Tap young = stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("22s");
     stage.hook().pass("11900ms");
     assertThat(old.finished()).isFalse();
     stage.pass("8s");
@@ -71,6 +71,16 @@ class StreamEndScheduleTest {
     stage.pass("200ms");
     assertThat(young.finished()).isTrue();
     assertThat(stage.pass("1s").answers).containsExactly(Outcome.CLEAN);
+  }
+
+  @Test
+  void underALongerDeadlineItGetsAsOldAsThatIsLong() {
+    Stage stage = new Stage("grace-period=1000s", "stop.reserve=100s");
+    Tap stream = stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("800s");
+    stage.hook().pass("99s");
+    assertThat(stream.finished()).isFalse();
+    stage.pass("2s");
+    assertThat(stream.finished()).isTrue();
   }
 
   @Test

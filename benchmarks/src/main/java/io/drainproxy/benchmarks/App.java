@@ -60,8 +60,8 @@ record App(int port, Path socket, int poolingPort, @Nullable Tls tls, Runnable s
   }
 
   /**
-   * Voids the row if a proxy in the ratio translates HTTP/2, or spares itself a new connection or a
-   * full handshake. The load goes straight to the app first, so it is held to the same.
+   * Voids the row if a proxy in the ratio translates HTTP/2, or spares itself a new connection. The
+   * load goes straight to the app first, so it is held to the same.
    */
   private static String guard(Workload workload, int port) {
     String seen;
@@ -70,8 +70,8 @@ record App(int port, Path socket, int poolingPort, @Nullable Tls tls, Runnable s
       seen = "$server_protocol";
       wanted = "HTTP/2.0";
     } else if (workload.opensConnections()) {
-      seen = "$connection_requests$ssl_session_reused";
-      wanted = workload.isTls() ? "1." : "1";
+      seen = "$connection_requests";
+      wanted = "1";
     } else {
       return "";
     }

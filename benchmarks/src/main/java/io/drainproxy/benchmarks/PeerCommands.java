@@ -19,7 +19,6 @@ record PeerCommands(Proxy peer, Workload workload, App app, int port, Path folde
     values.put("pool", pools ? "keepalive 512;" : "");
     values.put("connection", pools ? "" : "close");
     values.put("pass", http2ToApp ? "grpc_pass grpc://app" : "proxy_pass " + scheme + "://app");
-    values.put("resume", resumes() ? "on" : "off");
     values.put("head", workload == Workload.COOKIES ? "16k" : "2k");
     return nginx(folder, "nginx-proxy.conf", workload, app.tls(), values);
   }
@@ -49,16 +48,9 @@ record PeerCommands(Proxy peer, Workload workload, App app, int port, Path folde
     Tls tls = app.tls();
     String protocol = http && workload.isHttp2() ? "proto h2" : "";
     values.put("bind", tls == null ? protocol : "ssl crt " + tls.pem() + " alpn http/1.1");
-    values.put("server", tls == null ? protocol : "ssl" + (resumes() ? "" : " no-ssl-reuse"));
+    values.put("server", tls == null ? protocol : "ssl");
     Path file = Programs.configure("haproxy.cfg", folder.resolve("haproxy.cfg"), values);
     return List.of(Peers.program("haproxy"), "-db", "-f", file.toString());
-  }
-
-  /**
-   * drain-proxy never resumes a session with the app, so where handshakes are measured none may.
-   */
-  private boolean resumes() {
-    return peer.isBeside() || !workload.opensConnections();
   }
 
   private Map<String, Object> ports() {

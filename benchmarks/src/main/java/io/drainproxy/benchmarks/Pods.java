@@ -23,8 +23,6 @@ import picocli.CommandLine.ParentCommand;
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields
 final class Pods implements Callable<Integer> {
-  private static final String EMPTY_INIT = "{name: %s, image: \"%s\", command: [\"true\"]}";
-
   /** The kubelet looks at its containers once a second, so the runs start all over that second. */
   private static final long KUBELET_MILLIS = 1000;
 
@@ -109,7 +107,7 @@ final class Pods implements Callable<Integer> {
   private void write(Kind kind, Path folder) throws IOException, InterruptedException {
     List<String> inits = new ArrayList<>();
     for (int i = 0; i < kind.emptyInits; i++) {
-      inits.add(EMPTY_INIT.formatted("init-" + i, appImage));
+      inits.add("{name: init-%d, image: \"%s\", command: [\"true\"]}".formatted(i, appImage));
     }
     Path file =
         Programs.configure(

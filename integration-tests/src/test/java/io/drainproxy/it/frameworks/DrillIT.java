@@ -2,6 +2,7 @@ package io.drainproxy.it.frameworks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.Certificate;
 import io.drainproxy.it.support.Child;
 import io.drainproxy.it.support.HttpApp;
 import io.drainproxy.it.support.Needs;
@@ -68,6 +69,32 @@ class DrillIT {
 
     result.assertOnlyTheBareRunLostRequests();
     assertThat(result.log()).contains("spoke 2.0");
+  }
+
+  @Test
+  void givenTheAppsKeyTheSidecarDrainsInsideTls() {
+    Certificate key = Certificate.forName("localhost");
+    String app = Project.resource("frameworks/protocols.js");
+
+    Drill.Result result =
+        new Drill()
+            .set("settle.min", "1s")
+            .set("tls.cert", key.cert().toString())
+            .set("tls.key", key.key().toString())
+            .run(
+                "--port",
+                port,
+                "--protocol=http2",
+                "--tls",
+                "--path=/slow",
+                "--lag=500ms",
+                Needs.program("node"),
+                app,
+                port,
+                key.cert(),
+                key.key());
+
+    result.assertOnlyTheBareRunLostRequests();
   }
 
   @Test

@@ -83,7 +83,8 @@ final class SidecarContainer {
     List<Integer> ports = Ports.free(4);
     ports.remove(Integer.valueOf(plan.port()));
     Map<String, String> environment = new HashMap<>(plan.environment());
-    environment.put(Settings.variableOf("ports"), ports.get(0) + ":" + plan.port());
+    String mapping = ports.get(0) + ":" + plan.port();
+    environment.put(Settings.variableOf("ports"), mapping + "/tls");
     environment.put(Settings.variableOf("admin.port"), ports.get(1).toString());
     environment.put(Settings.variableOf("metrics.port"), ports.get(2).toString());
     environment.put(Settings.variableOf("app.host"), "");
@@ -91,7 +92,11 @@ final class SidecarContainer {
     // A rehearsal's report must not pass for a real pod's.
     environment.put(Settings.variableOf("report.events"), "false");
     environment.put(Settings.variableOf("report.url"), "");
-    if (Settings.load(environment, null).stop() instanceof StopMethod.BySignal stop) {
+    Settings given = Settings.load(environment, null);
+    if (given.tlsKeys().isEmpty()) {
+      environment.put(Settings.variableOf("ports"), mapping);
+    }
+    if (given.stop() instanceof StopMethod.BySignal stop) {
       // Outside a pod a pattern could match anything, not least the drill's own command line.
       environment.put(Settings.variableOf("stop.process"), "");
       environment.put(Settings.variableOf("stop.signal"), stop.signal().name());

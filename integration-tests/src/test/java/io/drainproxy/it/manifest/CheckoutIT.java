@@ -28,7 +28,8 @@ class CheckoutIT {
   void theCommandsOfAPipeShareOneBuild(@TempDir Path checkout) throws IOException {
     Needs.program("flock");
     Child.run("cp", "-R", Project.ROOT.resolve("bin"), checkout);
-    for (String folder : List.of("proxy/src/main", "tools/src/main", "tools/target")) {
+    for (String folder :
+        List.of("proxy/src/main", "tools/src/main", "tools/target", "k8s-examples/monitoring")) {
       Files.createDirectories(checkout.resolve(folder));
     }
     for (String pom : List.of("pom.xml", "proxy/pom.xml", "tools/pom.xml")) {

@@ -93,6 +93,11 @@ class CheckRisksTest {
             inject(withApp(WEB, "env: [{name: EUREKA_URL, value: x}]"), BY_PORT).output()),
         arguments("old-sidecar", inject(WEB, "--image=example.com/drain-proxy:0.0.9").output()),
         arguments("sidecar-memory", inject(WEB, "--memory=32Mi:64Mi").output()),
+        arguments(
+            "no-readiness",
+            inject(WEB, BY_PORT)
+                .output()
+                .replaceFirst(" {10}readinessProbe:\n.*\n.*/ready\n( {12}.*\n)+", "")),
         arguments("no-settling", inject(WEB, "--set=settle.max=0").output()));
   }
 

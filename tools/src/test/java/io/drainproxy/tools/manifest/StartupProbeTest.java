@@ -49,11 +49,8 @@ class StartupProbeTest {
   }
 
   @Test
-  void theOneThatTheFirstReleaseWroteGoesUnlessItIsNeeded() {
-    String named = inject(resource("release-0.1.0/named.yaml")).output();
-
-    assertThat(hasProbe(named)).isFalse();
-    assertThat(hasProbe(inject(named, "--routing=redirect").output())).isTrue();
+  void oneThatGuardsSomethingUnknownStays() {
+    assertThat(hasProbe(inject(resource("release-0.1.0/named.yaml")).output())).isTrue();
     assertThat(hasProbe(inject(resource("release-0.1.0/moved.yaml")).output())).isTrue();
   }
 

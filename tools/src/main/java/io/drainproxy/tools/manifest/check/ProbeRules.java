@@ -2,11 +2,17 @@ package io.drainproxy.tools.manifest.check;
 
 import io.drainproxy.config.PortMapping;
 import io.drainproxy.tools.manifest.model.Container;
+import io.drainproxy.tools.manifest.model.Mesh;
+import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.yaml.Node;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Whether each probe asks the right process the right question. */
 final class ProbeRules {
+  private static final Set<String> GATES = Set.of("readinessProbe", "startupProbe");
+
   private final Subject subject;
   private final Container container;
   private final Node handler;
@@ -25,6 +31,34 @@ final class ProbeRules {
           .filter(Container.Call::isProbe)
           .forEach(call -> new ProbeRules(subject, container, call).check());
     }
+    if (!subject.isRedirected() && subject.read().knows("ports") && !isAwaited(subject)) {
+      subject
+          .findings()
+          .risk(
+              subject.proxy().node(),
+              "no-readiness",
+              "no probe waits for the sidecar, so a new pod gets requests before the proxy listens",
+              "give the sidecar a startupProbe with httpGet: {path: /live, port: %d}"
+                  .formatted(subject.settings().metricsPort()));
+    }
+  }
+
+  /** Beside a mesh's ordinary proxy there can be no startup probe, so none is asked for. */
+  private static boolean isAwaited(Subject subject) {
+    Workload workload = subject.workload();
+    return subject.settings().ports().isEmpty()
+        || GATES.stream().anyMatch(gate -> subject.proxy().node().get(gate).isPresent())
+        || Stream.of(Mesh.values()).anyMatch(mesh -> mesh.isOrdinaryIn(workload))
+        || workload.containers().stream()
+            .anyMatch(each -> each.calls().stream().anyMatch(call -> awaits(subject, each, call)));
+  }
+
+  private static boolean awaits(Subject subject, Container container, Container.Call call) {
+    return GATES.contains(call.path().getFirst())
+        && container
+            .resolve(call.handler().get("port"))
+            .filter(subject.settings().ownPorts()::containsKey)
+            .isPresent();
   }
 
   private void check() {

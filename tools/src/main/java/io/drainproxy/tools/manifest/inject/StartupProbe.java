@@ -32,13 +32,16 @@ final class StartupProbe {
     return !sidecar.node().get("readinessProbe").isPresent() || (sidecar.isInit() && busyEarly);
   }
 
-  /** A probe that the user has changed stays, and one that the user has removed stays away. */
+  /**
+   * The probe comes and goes only when the need does. One that is there for no known need may guard
+   * an app that was moved by hand, so it stays, as does one that the user has changed.
+   */
   static void fit(Container sidecar, Plan plan, boolean wasNeeded) {
     Node usual = AddedContainers.sidecar().get(KEY);
     usual.get("httpGet").put("port", plan.settings().metricsPort());
     Node own = sidecar.node().get(KEY);
     if (!isNeeded(sidecar, plan.fronts(), plan.routing(), plan.settings())) {
-      if (own.equals(usual)) {
+      if (wasNeeded && own.equals(usual)) {
         sidecar.node().remove(KEY);
       }
     } else if (!wasNeeded && !own.isPresent()) {

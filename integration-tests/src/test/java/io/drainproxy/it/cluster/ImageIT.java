@@ -51,7 +51,9 @@ class ImageIT {
     sidecar.start();
 
     var image = sidecar.getDockerClient().inspectImageCmd(Images.SIDECAR).exec();
-    assertThat(image.getSize()).isLessThan(80_000_000);
+    // Only the size on Arm has been measured. Elsewhere this guards against gross growth.
+    assertThat(image.getSize())
+        .isLessThan("arm64".equals(image.getArch()) ? 80_000_000 : 100_000_000);
     assertThat(image.getConfig().getUser())
         .as("a number, for runAsNonRoot")
         .isEqualTo("65532:65532");

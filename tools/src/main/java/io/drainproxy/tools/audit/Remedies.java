@@ -171,10 +171,7 @@ record Remedies(
       return quoted(words.stream());
     }
     // The Namespace that turns a mesh on is not among what the command reads.
-    Stream.of(Mesh.values())
-        .filter(mesh -> mesh.isOrdinaryIn(workload))
-        .findFirst()
-        .ifPresent(mesh -> words.add("--mesh=" + mesh.label()));
+    Mesh.ordinaryIn(workload).ifPresent(mesh -> words.add("--mesh=" + mesh.label()));
     Stream<String> services =
         workload.routes().stream().map(route -> "service/" + route.service().name()).distinct();
     String[] get =

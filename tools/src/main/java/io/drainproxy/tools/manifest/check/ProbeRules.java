@@ -7,7 +7,6 @@ import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.yaml.Node;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Whether each probe asks the right process the right question. */
 final class ProbeRules {
@@ -48,7 +47,7 @@ final class ProbeRules {
     Workload workload = subject.workload();
     return subject.settings().ports().isEmpty()
         || GATES.stream().anyMatch(gate -> subject.proxy().node().get(gate).isPresent())
-        || Stream.of(Mesh.values()).anyMatch(mesh -> mesh.isOrdinaryIn(workload))
+        || Mesh.ordinaryIn(workload).isPresent()
         || workload.containers().stream()
             .anyMatch(each -> each.calls().stream().anyMatch(call -> awaits(subject, each, call)));
   }

@@ -53,7 +53,7 @@ public record MeshEdits(Workload workload, Plan plan, Changes changes, Notes not
         && inForce(Mesh.LINKERD_WAIT).integer().orElse(0) < seconds) {
       changes.annotate(Mesh.LINKERD_WAIT, Long.toString(seconds));
     }
-    if (Mesh.ISTIO.isOrdinaryIn(workload) || Mesh.LINKERD.isOrdinaryIn(workload)) {
+    if (Mesh.ordinaryIn(workload).isPresent()) {
       dropStartupProbe();
     }
   }

@@ -2,6 +2,7 @@ package io.drainproxy.tools.manifest.model;
 
 import io.drainproxy.tools.manifest.yaml.Node;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A service mesh that puts a proxy of its own into a pod. */
@@ -36,6 +37,11 @@ public enum Mesh {
   /** Returns the name of its proxy's container. */
   public String container() {
     return container;
+  }
+
+  /** Returns the first mesh that {@link #isOrdinaryIn} the pod. */
+  public static Optional<Mesh> ordinaryIn(Workload workload) {
+    return Stream.of(values()).filter(mesh -> mesh.isOrdinaryIn(workload)).findFirst();
   }
 
   /** Whether the pod is to get the proxy, and nothing asks for it to be a native sidecar. */

@@ -23,6 +23,7 @@ public record Settings(
     List<PortMapping> ports,
     Optional<String> appHost,
     ClientAddress clientAddress,
+    Routing routing,
     int redirectUser,
     Budget budget,
     List<String> ignored,
@@ -47,6 +48,14 @@ public record Settings(
     PROXY_V2
   }
 
+  /** How the app's traffic comes to the proxy. */
+  public enum Routing {
+    /** By the redirect if its rules are there when the sidecar starts, and otherwise by port. */
+    AUTO,
+    REDIRECT,
+    PORT
+  }
+
   /** What clients may ask of the proxy. */
   public record Limits(int headBytes, Duration headTimeout, int connections) {}
 
@@ -68,6 +77,9 @@ public record Settings(
             values
                 .optional("client-address", text -> Values.choice(text, ClientAddress.values()))
                 .orElse(ClientAddress.NONE),
+            values
+                .optional("routing", text -> Values.choice(text, Routing.values()))
+                .orElse(Routing.AUTO),
             values.get(
                 "redirect.user", text -> Values.integer(text, 0, Integer.MAX_VALUE, "a user id")),
             Budget.read(values),

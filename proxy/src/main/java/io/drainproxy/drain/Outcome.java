@@ -6,7 +6,9 @@ import io.drainproxy.exchange.Labelled;
 public enum Outcome implements Labelled {
   /** Nothing was lost, and nothing was left in doubt. */
   CLEAN,
-  /** Something was lost or could not be verified, before the deadline. */
+  /** Nothing is known to be lost, but something could not be seen. It raises no alarm. */
+  UNVERIFIED,
+  /** Something was lost, before the deadline. */
   LOSSY,
   /** The same, or background work was left, and the drain ran until its deadline. */
   DEADLINE,

@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 /**
  * Keeps the heap near what is in use. The serial collector would rather grow the old generation to
  * its maximum than collect it, and the maximum has to be large enough for the most connections. Run
- * it every few seconds.
+ * it every second or few.
  */
 final class HeapKeeper implements Runnable {
   private static final long SMALL_HEAP = 12 << 20;

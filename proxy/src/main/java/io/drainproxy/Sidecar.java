@@ -27,11 +27,14 @@ import io.drainproxy.transport.NettyLoop;
 import io.drainproxy.transport.Transport;
 import io.netty.channel.IoEventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetAddress;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +45,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Sidecar implements Drain.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(Sidecar.class);
-  private static final long HEAP_SECONDS = 3;
+  private static final Duration SLOW_TICK = Duration.ofSeconds(3);
 
   /** Late enough not to slow the answer to the startup probe, for which the app waits. */
   private static final long PREPARE_SECONDS = 2;
@@ -73,16 +76,16 @@ final class Sidecar implements Drain.Listener {
     Ledger ledger =
         new Ledger(
             settings.ports().stream().map(PortMapping::listen).toList(), memory.sharedExchanges());
-    Redirects redirects = new Redirects(settings, transport);
-    this.relay =
-        new Relay(settings, loop, addresses, redirects::recognise, ledger, arrivals, memory);
+    Redirects redirects = Redirects.of(settings, transport, addresses);
+    UnaryOperator<InetAddress> shownAs = redirects == null ? source -> source : redirects::shownAs;
+    this.relay = new Relay(settings, loop, addresses, redirects, ledger, arrivals, memory);
     Drain.Parts parts =
         new Drain.Parts(
             relay,
             ledger,
             arrivals,
             scrapers,
-            () -> app.watch(() -> relayLoop.execute(this::advance)));
+            () -> app.watch(shownAs, () -> relayLoop.execute(this::advance)));
     this.drain = new Drain(settings, parts, new Drain.Time(loop::now, loop::schedule), this);
   }
 
@@ -112,12 +115,18 @@ final class Sidecar implements Drain.Listener {
     if (publisher != null) {
       adminLoop.schedule(Faults.guard(publisher::prepare), PREPARE_SECONDS, TimeUnit.SECONDS);
     }
-    Runnable heapKeeper =
+    HeapKeeper heapKeeper =
+        new HeapKeeper(relay::connectionCount, Runtime.getRuntime()::totalMemory, System::gc);
+    Runnable tick =
         Faults.guard(
-            new HeapKeeper(relay::connectionCount, Runtime.getRuntime()::totalMemory, System::gc));
+            () -> {
+              relay.tick();
+              heapKeeper.run();
+            });
     // While a timer is pending on the relay's loop, the kernel sets it anew for every request.
+    long millis = (relay.redirected() ? Redirects.INTERVAL : SLOW_TICK).toMillis();
     adminLoop.scheduleWithFixedDelay(
-        () -> relayLoop.execute(heapKeeper), HEAP_SECONDS, HEAP_SECONDS, TimeUnit.SECONDS);
+        () -> relayLoop.execute(tick), 0, millis, TimeUnit.MILLISECONDS);
   }
 
   /** The JVM runs this on SIGTERM or SIGINT, and every other thread goes on until it halts. */

@@ -39,8 +39,8 @@ class ArchitectureTest {
         each -> uses.put("protocol." + each, List.of("bytes", "protocol", "exchange")));
     uses.put("drain", List.of("config", "exchange", "log", "protocol", "report"));
     uses.put("publish", List.of("config", "log", "report"));
-    uses.put("app", List.of("config", "drain", "log"));
-    uses.put("redirect", List.of("app", "config", "log", "transport"));
+    uses.put("app", List.of("config", "drain", "log", "transport"));
+    uses.put("redirect", List.of("app", "config", "exchange", "log", "transport"));
     List<String> connection =
         new ArrayList<>(
             List.of(
@@ -50,7 +50,8 @@ class ArchitectureTest {
     uses.put("connection", connection);
     uses.put(
         "metrics",
-        List.of("config", "connection", "drain", "exchange", "log", "protocol", "report"));
+        List.of(
+            "config", "connection", "drain", "exchange", "log", "protocol", "redirect", "report"));
     uses.put(
         "admin",
         List.of(

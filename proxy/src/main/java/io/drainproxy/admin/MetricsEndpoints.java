@@ -105,9 +105,20 @@ final class MetricsEndpoints {
     Faults.watch(
         look.thenAccept(
             ports -> {
-              boolean up = ports == Accepting.ALL || (kubelet && ports == Accepting.ALL_IN_USE);
-              call.answer(up ? OK : SERVICE_UNAVAILABLE, up ? "ready" : "the app is not listening");
+              if (ports == Accepting.ALL || (kubelet && ports == Accepting.ALL_IN_USE)) {
+                core.loop().execute(() -> answerByLease(call));
+              } else {
+                call.answer(SERVICE_UNAVAILABLE, "the app is not accepting connections");
+              }
             }));
+  }
+
+  private void answerByLease(Call call) {
+    if (core.relay().awaitsLease()) {
+      call.answer(SERVICE_UNAVAILABLE, "the app's port is not redirected yet");
+    } else {
+      call.answer(OK, "ready");
+    }
   }
 
   private void metrics(Call call) {

@@ -3,7 +3,6 @@ package io.drainproxy.admin;
 import io.drainproxy.app.NodeAddresses;
 import io.drainproxy.config.AddressRange;
 import java.net.InetAddress;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,17 +12,14 @@ final class TrustedCallers {
 
   /**
    * Trusts the configured ranges and the two usual loopback addresses; the rest of 127/8 is where a
-   * mesh relays strangers from. In a pod it also trusts the default gateway, which is where the
-   * kubelet calls from on a bridge network.
+   * mesh relays strangers from. In a pod it also trusts the kubelet's usual addresses.
    */
   TrustedCallers(List<AddressRange> configured, boolean inPod) {
     ranges.addAll(configured);
     ranges.add(AddressRange.of(InetAddress.ofLiteral("127.0.0.1")));
     ranges.add(AddressRange.of(InetAddress.ofLiteral("::1")));
     if (inPod) {
-      NodeAddresses.gateways(Path.of("/proc/net")).stream()
-          .map(AddressRange::of)
-          .forEach(ranges::add);
+      NodeAddresses.usual().map(AddressRange::of).forEach(ranges::add);
     }
   }
 

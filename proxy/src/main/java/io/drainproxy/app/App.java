@@ -9,6 +9,7 @@ import io.drainproxy.config.WorkCheck;
 import io.drainproxy.drain.AppWatch;
 import io.drainproxy.drain.AppWatch.Presence;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -88,7 +90,9 @@ public final class App {
   /** Looks at every traffic port; blocks. */
   public Accepting accepting() {
     List<PortMapping.Target> closed =
-        trafficPorts.stream().filter(port -> look(port) != Presence.UP).toList();
+        trafficPorts.stream()
+            .filter(port -> look(port) != Presence.UP || addresses.of(port).stalled())
+            .toList();
     if (!closed.stream().allMatch(unused::contains)) {
       return Accepting.NOT_ALL;
     }
@@ -109,9 +113,14 @@ public final class App {
     return knownPorts.stream().allMatch(unused::contains);
   }
 
-  /** Starts one drain's dealings with the app; {@code changed} runs on a worker thread. */
-  public AppWatch watch(Runnable changed) {
-    return AppWatcher.start(this, changed);
+  /**
+   * Starts one drain's dealings with the app.
+   *
+   * @param shownAs gives the address that the app sees when the proxy dials from another
+   * @param changed runs on a worker thread
+   */
+  public AppWatch watch(UnaryOperator<InetAddress> shownAs, Runnable changed) {
+    return AppWatcher.start(this, shownAs, changed);
   }
 
   /** Looks at each port whose closing says something of the app; blocks. */

@@ -3,6 +3,7 @@ package io.drainproxy.app;
 import io.drainproxy.config.PortMapping;
 import io.drainproxy.drain.AppWatch.Presence;
 import io.drainproxy.log.Reasons;
+import io.drainproxy.transport.SourcePorts;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.Inet4Address;
@@ -16,6 +17,7 @@ import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +30,11 @@ public final class AppAddress {
   private static final InetAddress LOOPBACK_4 = InetAddress.ofLiteral("127.0.0.1");
   private static final InetAddress LOOPBACK_6 = InetAddress.ofLiteral("::1");
   private static final int CONNECT_MILLIS = 500;
-  private static final int FIRST_EPHEMERAL_PORT = 32768;
+  private static final long LATELY = Duration.ofSeconds(2).toNanos();
 
   /** Where to connect, and from which address if the system's choice will not do. */
   public record Route(SocketAddress target, @Nullable InetAddress source) {
-    /** Whether Linux may take a port again while its last connection is in TIME_WAIT. */
+    /** Whether Linux by itself takes a port again while its last connection is in TIME_WAIT. */
     public boolean reusesPorts() {
       return !(target instanceof InetSocketAddress tcp) || tcp.getAddress().isLoopbackAddress();
     }
@@ -42,13 +44,15 @@ public final class AppAddress {
      * can be given that very port, and then succeeds by connecting to itself.
      */
     public boolean mayConnectToItself() {
-      return target instanceof InetSocketAddress tcp && tcp.getPort() >= FIRST_EPHEMERAL_PORT;
+      return target instanceof InetSocketAddress tcp && tcp.getPort() > SourcePorts.LAST;
     }
   }
 
   private final PortMapping.Target target;
   private final List<InetAddress> configured;
   private volatile InetAddress lastFound;
+  private volatile long answeredAt = System.nanoTime() - LATELY;
+  private volatile boolean backlogWasFull;
 
   AppAddress(PortMapping.Target target, List<InetAddress> configured) {
     this.target = target;
@@ -79,6 +83,21 @@ public final class AppAddress {
     if (route.target() instanceof InetSocketAddress tcp) {
       lastFound = tcp.getAddress();
     }
+  }
+
+  /** The app has spoken on a new connection. */
+  public void answered() {
+    answeredAt = System.nanoTime();
+  }
+
+  /** Tells an app whose backlog is full because it is busy from one that has stopped accepting. */
+  public boolean answeredLately() {
+    return System.nanoTime() - answeredAt < LATELY;
+  }
+
+  /** Whether the last look found that the app listens, but has stopped accepting. */
+  boolean stalled() {
+    return backlogWasFull && !answeredLately();
   }
 
   /** Says why no route worked. */
@@ -119,33 +138,38 @@ public final class AppAddress {
     return whereLastFound;
   }
 
-  private static Presence lookAt(InetSocketAddress address) {
+  private Presence lookAt(InetSocketAddress address) {
     try (Socket socket = new Socket(Proxy.NO_PROXY)) {
       socket.connect(address, CONNECT_MILLIS);
       boolean toItself = address.equals(socket.getLocalSocketAddress());
       socket.setSoLinger(toItself, 0);
-      return toItself ? Presence.GONE : Presence.UP;
+      return toItself ? Presence.GONE : up(false);
     } catch (SocketTimeoutException e) {
       // Inside the pod, that is a full accept queue.
-      return PodAddresses.contains(address.getAddress()) ? Presence.UP : Presence.UNKNOWN;
+      return PodAddresses.contains(address.getAddress()) ? up(true) : Presence.UNKNOWN;
     } catch (IOException e) {
       return e instanceof ConnectException ? Presence.GONE : Presence.UNKNOWN;
     }
   }
 
-  private static Presence lookAtSocketFile(SocketAddress address) {
+  private Presence lookAtSocketFile(SocketAddress address) {
     try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
       channel.configureBlocking(false);
       channel.connect(address);
-      return Presence.UP;
+      return up(false);
     } catch (IOException e) {
       if (e instanceof ConnectException
           || Files.notExists(((UnixDomainSocketAddress) address).getPath())) {
         return Presence.GONE;
       }
       boolean queueFull = String.valueOf(e.getMessage()).contains("temporarily unavailable");
-      return queueFull ? Presence.UP : Presence.UNKNOWN;
+      return queueFull ? up(true) : Presence.UNKNOWN;
     }
+  }
+
+  private Presence up(boolean backlogFull) {
+    backlogWasFull = backlogFull;
+    return Presence.UP;
   }
 
   private Stream<InetAddress> hosts(InetAddress reached) {
@@ -168,7 +192,11 @@ public final class AppAddress {
   /** A connection to loopback comes from loopback, unless it is bound to another address. */
   private static @Nullable Route tcpRoute(InetSocketAddress app, InetAddress reached) {
     InetAddress host = app.getAddress();
-    if (!host.isLoopbackAddress() || host.equals(reached)) {
+    if (!host.isLoopbackAddress()) {
+      InetAddress any = InetAddress.ofLiteral(host instanceof Inet4Address ? "0.0.0.0" : "::");
+      return new Route(app, PodAddresses.contains(host) ? host : any);
+    }
+    if (host.equals(reached)) {
       return new Route(app, null);
     }
     if (sameFamily(host, reached)) {

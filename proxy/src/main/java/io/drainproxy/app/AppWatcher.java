@@ -5,8 +5,12 @@ import io.drainproxy.config.PortMapping;
 import io.drainproxy.config.Signal;
 import io.drainproxy.config.StopMethod;
 import io.drainproxy.drain.AppWatch;
+import io.drainproxy.drain.AppWatch.Bypass;
+import io.drainproxy.drain.AppWatch.Presence;
+import io.drainproxy.drain.AppWatch.Stop;
 import io.drainproxy.log.Faults;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +21,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,16 +59,16 @@ final class AppWatcher implements AppWatch {
   private volatile Map<PortMapping.Target, Presence> ports = Map.of();
   private volatile Stop progress = Stop.UNDER_WAY;
 
-  private AppWatcher(App app, Runnable changed) {
+  private AppWatcher(App app, UnaryOperator<InetAddress> shownAs, Runnable changed) {
     this.app = app;
     this.changed = changed;
     this.work = new BackgroundWork(app.settings.work(), app.client);
-    this.bypasses = new BypassPoller(app.settings);
+    this.bypasses = new BypassPoller(app.settings, shownAs);
     this.unannounced = new CountDownLatch(app.settings.work().notified().size());
   }
 
-  static AppWatcher start(App app, Runnable changed) {
-    AppWatcher watch = new AppWatcher(app, changed);
+  static AppWatcher start(App app, UnaryOperator<InetAddress> shownAs, Runnable changed) {
+    AppWatcher watch = new AppWatcher(app, shownAs, changed);
     watch.run(watch::look);
     watch.run(() -> watch.bypasses.poll(changed));
     for (Endpoint endpoint : app.settings.work().notified()) {
@@ -112,12 +118,17 @@ final class AppWatcher implements AppWatch {
 
   @Override
   public List<Bypass> bypassing() {
-    return bypasses.view().busy();
+    return bypasses.view();
+  }
+
+  @Override
+  public @Nullable InetAddress nextBypassingArrival() {
+    return bypasses.nextArrival();
   }
 
   @Override
   public boolean awaitWork() {
-    return backgroundWorkDone() && bypasses.view().conclusive();
+    return bypasses.hasLooked() && backgroundWorkDone();
   }
 
   private boolean backgroundWorkDone() {

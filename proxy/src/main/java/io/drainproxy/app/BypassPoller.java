@@ -1,13 +1,21 @@
 package io.drainproxy.app;
 
-import io.drainproxy.app.BypassTracker.View;
-import io.drainproxy.config.Endpoint;
 import io.drainproxy.config.PortMapping;
 import io.drainproxy.config.Settings;
+import io.drainproxy.drain.AppWatch.Bypass;
+import io.drainproxy.transport.SourcePorts;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,9 +30,14 @@ final class BypassPoller {
 
   private final Settings settings;
   private final Set<Integer> appPorts;
-  private volatile View view;
+  private final UnaryOperator<InetAddress> shownAs;
+  private final Queue<InetAddress> arrivals = new ConcurrentLinkedQueue<>();
 
-  BypassPoller(Settings settings) {
+  /** Null until the first look. */
+  private volatile @Nullable List<Bypass> view;
+
+  BypassPoller(Settings settings, UnaryOperator<InetAddress> shownAs) {
+    this.shownAs = shownAs;
     this.settings = settings;
     this.appPorts =
         settings.ports().stream()
@@ -35,54 +48,66 @@ final class BypassPoller {
             .filter(port -> !settings.ownPorts().containsKey(port))
             .collect(Collectors.toSet());
     boolean visible = !appPorts.isEmpty() && System.getProperty("os.name").equals("Linux");
-    this.view = visible ? View.NOT_YET : View.NOTHING;
+    this.view = visible ? null : List.of();
   }
 
-  /** Never blocks. */
-  View view() {
-    return view;
+  boolean hasLooked() {
+    return view != null;
+  }
+
+  List<Bypass> view() {
+    return Objects.requireNonNullElse(view, List.of());
+  }
+
+  /** Returns the client of a new connection that has not been returned before, or null. */
+  @Nullable InetAddress nextArrival() {
+    return arrivals.poll();
   }
 
   /** Polls until it is interrupted, unless there can be nothing to see. */
   void poll(Runnable changed) throws InterruptedException {
-    if (view.conclusive()) {
+    if (hasLooked()) {
       return;
     }
-    try {
-      Set<Integer> called =
-          settings.workEndpoints().map(Endpoint::port).collect(Collectors.toSet());
-      var ports = new ForeignSockets.Ports(appPorts, settings.ownPorts().keySet(), called);
-      follow(new ForeignSockets(ProcessHandle.current().pid(), ports), changed);
+    try (SocketTable table = new SocketTable()) {
+      follow(table, changed);
+    } catch (IOException e) {
+      LOG.info("cannot see connections that bypass the proxy: {}", e.getMessage());
     } finally {
-      publish(View.NOTHING, changed); // A view that nothing renews must not hold the drain.
+      view = List.of(); // A view that nothing renews must not hold the drain.
     }
   }
 
-  private void follow(ForeignSockets sockets, Runnable changed) throws InterruptedException {
-    BypassTracker tracker = new BypassTracker(NodeAddresses.of(settings));
-    boolean said = false;
-    for (boolean first = true; ; first = false) {
+  private void follow(SocketTable table, Runnable changed)
+      throws IOException, InterruptedException {
+    var open = new ForeignSockets(ProcessHandle.current().pid(), appPorts, shownAs, table::read);
+    BypassTracker tracker = new BypassTracker(NodeAddresses.of(settings), arrivals::add);
+    for (long last = nowMillis(); ; ) {
       long start = nowMillis();
-      try {
-        publish(tracker.see(sockets.find(), nowMillis()), changed);
-      } catch (IOException e) {
-        if (!said) {
-          LOG.info("cannot see connections that bypass the proxy: {}", e.getMessage());
-        }
-        said = true;
-        publish(View.NOTHING, changed);
+      boolean first = !hasLooked();
+      view = tracker.see(open.find(), closed(table, start - last), nowMillis());
+      if (first) {
+        changed.run();
       }
-      long took = first ? 0 : nowMillis() - start; // The first look also links the C library.
+      last = start;
+      long took = first ? 0 : nowMillis() - start; // The first look also loads classes.
       Thread.sleep(Math.clamp(took * PAUSE_PER_LOOK, SHORTEST_PAUSE_MILLIS, LONGEST_PAUSE_MILLIS));
     }
   }
 
-  private void publish(View next, Runnable changed) {
-    View before = view;
-    view = next;
-    if (!next.decidesLike(before)) {
-      changed.run();
-    }
+  /**
+   * A short connection comes and goes between two looks, but leaves a trace if the app closed it.
+   */
+  private List<SocketTable.Closed> closed(SocketTable table, long withinMillis) throws IOException {
+    List<SocketTable.Closed> closed = new ArrayList<>();
+    table.readClosed(
+        withinMillis,
+        socket -> {
+          if (appPorts.contains(socket.localPort()) && socket.peerPort() > SourcePorts.LAST) {
+            closed.add(socket);
+          }
+        });
+    return closed;
   }
 
   private static long nowMillis() {

@@ -1,87 +1,80 @@
 package io.drainproxy.app;
 
+import io.drainproxy.drain.Activity;
 import io.drainproxy.drain.AppWatch.Bypass;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the connections that bypass the proxy through one drain. Times are milliseconds. */
 final class BypassTracker {
   /** A probe has a connection of its own, which the kubelet by default gives up after this. */
   private static final long PROBE_TIMEOUT = 1000;
 
-  /** How long it takes to see whether a connection that has just spoken goes on doing so. */
-  private static final long ACQUAINTANCE = 300;
+  private final Collection<InetAddress> node;
+  private final Consumer<InetAddress> arrived;
+  private Map<Long, SocketActivity> activities = Map.of();
+
+  /** The connections of the last look, whether open or just closed. Null before the first. */
+  private @Nullable Set<Long> known;
+
+  /** Takes the addresses that the kubelet may call from, and who is to hear of new clients. */
+  BypassTracker(Collection<InetAddress> node, Consumer<InetAddress> arrived) {
+    this.node = node;
+    this.arrived = arrived;
+  }
 
   /**
-   * What one look has shown.
-   *
-   * @param busy oldest first
-   * @param conclusive is false while it is too early to tell a busy connection from an idle one
+   * Takes the open connections and those that have just closed. Returns the longest silent first.
    */
-  record View(List<Bypass> busy, boolean conclusive) {
-    static final View NOT_YET = new View(List.of(), false);
-    static final View NOTHING = new View(List.of(), true);
-
-    /** Whether a drain that waits on this view would come to the same decision on the other. */
-    boolean decidesLike(View other) {
-      return conclusive == other.conclusive
-          && busy.isEmpty() == other.busy.isEmpty()
-          && anyAwaits() == other.anyAwaits();
-    }
-
-    private boolean anyAwaits() {
-      return busy.stream().anyMatch(Bypass::awaitsAnswer);
-    }
-  }
-
-  private final Collection<InetAddress> node;
-  private Map<Long, SocketActivity> activities = Map.of();
-  private OptionalLong conclusiveFrom = OptionalLong.empty();
-
-  /** Takes the addresses that the kubelet may call from. */
-  BypassTracker(Collection<InetAddress> node) {
-    this.node = node;
-  }
-
-  View see(List<TcpSocket> foreign, long now) {
+  List<Bypass> see(List<TcpSocket> foreign, List<SocketTable.Closed> closed, long now) {
+    Map<Long, InetAddress> clients = new HashMap<>();
+    closed.forEach(socket -> clients.put(socket.cookie(), socket.peer()));
     Map<Long, SocketActivity> open = new HashMap<>();
-    List<Bypass> busy = new ArrayList<>();
-    boolean anyRecent = false;
+    List<Bypass> used = new ArrayList<>();
     for (TcpSocket socket : foreign) {
-      SocketActivity known = activities.get(socket.cookie());
-      SocketActivity activity = known == null ? new SocketActivity(socket, now) : known;
+      clients.put(socket.cookie(), socket.peer());
+      SocketActivity earlier = activities.get(socket.cookie());
+      SocketActivity activity = earlier == null ? new SocketActivity(socket, now) : earlier;
       open.put(socket.cookie(), activity);
-      SocketActivity.State state = activity.see(socket, now);
-      if (node.contains(socket.peer()) && activity.knownAge(now) < PROBE_TIMEOUT) {
-        continue;
-      }
-      anyRecent |= socket.silentMillis() < ACQUAINTANCE;
-      if (state != SocketActivity.State.IDLE) {
-        busy.add(describe(socket, state));
-      }
+      boolean mayBeProbe = node.contains(socket.peer()) && activity.knownAge(now) < PROBE_TIMEOUT;
+      activity.see(socket).filter(_ -> !mayBeProbe).ifPresent(it -> used.add(describe(socket, it)));
     }
     activities = open;
-    if (conclusiveFrom.isEmpty()) {
-      conclusiveFrom = OptionalLong.of(anyRecent ? now + ACQUAINTANCE : now);
-    }
-    busy.sort(Comparator.comparing(Bypass::age).reversed());
-    return new View(List.copyOf(busy), now >= conclusiveFrom.getAsLong());
+    noteArrivals(clients);
+    used.sort(Comparator.comparing((Bypass each) -> each.activity().silence()).reversed());
+    return List.copyOf(used);
   }
 
-  private static Bypass describe(TcpSocket socket, SocketActivity.State state) {
+  /** The node and the pod itself call whether or not routing still leads here. */
+  private void noteArrivals(Map<Long, InetAddress> clients) {
+    Set<Long> before = known;
+    known = clients.keySet();
+    if (before != null) {
+      clients.forEach(
+          (cookie, client) -> {
+            if (!before.contains(cookie)
+                && !node.contains(client)
+                && !PodAddresses.contains(client)) {
+              arrived.accept(client);
+            }
+          });
+    }
+  }
+
+  private static Bypass describe(TcpSocket socket, Activity activity) {
     return new Bypass(
         socket.localPort(),
         NetUtil.toSocketAddressString(new InetSocketAddress(socket.peer(), socket.peerPort())),
-        Duration.ofMillis(socket.in().agoMillis()),
-        state == SocketActivity.State.AWAITS_ANSWER);
+        activity);
   }
 }

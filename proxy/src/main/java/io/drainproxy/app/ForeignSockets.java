@@ -12,14 +12,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
  * Finds the sockets on the app's ports whose other end is not the proxy.
  *
- * <p>Each socket that the proxy has dialled accounts for one of the app's. With either routing, the
- * app's peer address is one that the dial shows. The peer's port is the dial's own, unless a
- * redirect's translation found that taken; then the bytes that each end has counted tell.
+ * <p>Each socket that the proxy has dialled accounts for one of the app's. The app's peer address
+ * is the dial's own, or that of the client for whom it is an alias. The peer's port is the dial's
+ * own, unless the alias's translation found that taken; then the bytes that each end has counted
+ * tell.
  */
 final class ForeignSockets {
   private static final int ANY = -1;
@@ -65,30 +67,21 @@ final class ForeignSockets {
 
   private final long proxyPid;
   private final Table table;
-  private final Ports ports;
+  private final Set<Integer> appPorts;
+  private final UnaryOperator<InetAddress> shownAs;
 
   /** The dials that the last scan had not paired when it came to each likeness. */
   private final Map<Likeness, Set<Long>> unpaired = new EnumMap<>(Likeness.class);
 
   private Set<Long> knownForeign = Set.of();
 
-  /**
-   * The ports that tell sockets apart.
-   *
-   * @param app those on which the app takes traffic
-   * @param proxy those on which the proxy listens
-   * @param called others that the proxy dials, such as a work check's
-   */
-  record Ports(Set<Integer> app, Set<Integer> proxy, Set<Integer> called) {}
-
-  ForeignSockets(long proxyPid, Ports ports) {
-    this(proxyPid, ports, SocketTable::read);
-  }
-
-  ForeignSockets(long proxyPid, Ports ports, Table table) {
+  /** {@code shownAs} gives the address that the app sees when the proxy dials from another. */
+  ForeignSockets(
+      long proxyPid, Set<Integer> appPorts, UnaryOperator<InetAddress> shownAs, Table table) {
     this.proxyPid = proxyPid;
+    this.appPorts = appPorts;
+    this.shownAs = shownAs;
     this.table = table;
-    this.ports = ports;
   }
 
   /** Blocks. */
@@ -117,26 +110,18 @@ final class ForeignSockets {
     List<TcpSocket> dialled = new ArrayList<>();
     table.read(
         socket -> {
-          if (ports.app().contains(socket.localPort())) {
+          if (appPorts.contains(socket.localPort())) {
             accepted.add(socket);
-          } else if (isDial(socket) && (socket.inode() == 0 || held.contains(socket.inode()))) {
-            dialled.add(
-                socket); // One that is closed may have been the proxy's, and awaits nothing.
+          } else if (appPorts.contains(socket.peerPort())
+              && (socket.inode() == 0 || held.contains(socket.inode()))) {
+            // One that is closed may have been the proxy's, and awaits nothing.
+            dialled.add(socket);
           }
         });
     for (Likeness likeness : Likeness.values()) {
       removePairs(accepted, dialled, likeness);
     }
     return accepted;
-  }
-
-  private boolean isDial(TcpSocket socket) {
-    return !ports.proxy().contains(socket.localPort())
-        && (isDirect(socket) || !ports.called().contains(socket.peerPort()));
-  }
-
-  private boolean isDirect(TcpSocket dial) {
-    return ports.app().contains(dial.peerPort());
   }
 
   private void removePairs(List<TcpSocket> accepted, List<TcpSocket> dialled, Likeness likeness) {
@@ -167,17 +152,15 @@ final class ForeignSockets {
   /** The app's end of a dial that is silent or closing may be missing from the table. */
   private boolean mayHaveAnotherPort(TcpSocket dial) {
     Key key = keyOfDial(dial);
-    return !isDirect(dial)
+    return !shownAs.apply(dial.local()).equals(dial.local())
         && dial.inode() != 0
-        && dial.established()
+        && dial.state() == TcpSocket.State.OPEN
         && key.received() + key.written() > 0;
   }
 
-  /** A direct dial comes from its own address; a redirected one seems to come from the dialled. */
   private Key keyOfDial(TcpSocket dial) {
     long written = dial.out().bytes() - 1; // A dialling socket counts its SYN.
-    return new Key(
-        isDirect(dial) ? dial.local() : dial.peer(), dial.localPort(), written, dial.in().bytes());
+    return new Key(shownAs.apply(dial.local()), dial.localPort(), written, dial.in().bytes());
   }
 
   private static Key keyOfAccepted(TcpSocket socket) {

@@ -16,18 +16,27 @@ import java.util.stream.Stream;
 
 /** The addresses that the kubelet may call the pod from. */
 public final class NodeAddresses {
+  /** Istio's ambient mode gives the kubelet's calls one of these addresses. */
+  private static final List<InetAddress> AMBIENT =
+      List.of(
+          InetAddress.ofLiteral("169.254.7.127"),
+          InetAddress.ofLiteral("fd16:9254:7127:1337:ffff:ffff:ffff:ffff"));
+
   private NodeAddresses() {}
 
-  /** Returns the single addresses among the trusted ones and, in a pod, its default gateways. */
+  /** Returns the single addresses among the trusted ones and, in a pod, the usual ones. */
   public static List<InetAddress> of(Settings settings) {
     Stream<InetAddress> named =
         settings.trusted().stream()
             .filter(range -> range.equals(AddressRange.of(range.network())))
             .map(AddressRange::network);
     boolean inPod = System.getenv("KUBERNETES_SERVICE_HOST") != null;
-    return Stream.concat(named, inPod ? gateways(Path.of("/proc/net")).stream() : Stream.empty())
-        .distinct()
-        .toList();
+    return Stream.concat(named, inPod ? usual() : Stream.empty()).distinct().toList();
+  }
+
+  /** Returns those that need no setting in a pod. */
+  public static Stream<InetAddress> usual() {
+    return Stream.concat(gateways(Path.of("/proc/net")).stream(), AMBIENT.stream());
   }
 
   /** Returns the default gateways, which is where the kubelet calls from on a bridge network. */

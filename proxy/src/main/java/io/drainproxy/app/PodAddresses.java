@@ -9,7 +9,7 @@ import java.util.List;
 /** The pod's own addresses. They are there before its containers start, so they are read once. */
 public final class PodAddresses {
   /** Every address but the loopback ones, with the link-local ones last. */
-  static final List<InetAddress> OUTWARD = read();
+  public static final List<InetAddress> OUTWARD = read();
 
   private PodAddresses() {}
 

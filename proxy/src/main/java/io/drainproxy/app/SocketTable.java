@@ -1,114 +1,145 @@
 package io.drainproxy.app;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Lists the TCP sockets of this network namespace with sock_diag(7), which needs no privilege. The
- * numbers are from Linux's inet_diag.h and tcp.h, and are the same on x86-64 and Arm.
+ * The TCP sockets of this network namespace, from sock_diag(7), which needs no privilege. The
+ * numbers are from Linux's inet_diag.h and tcp.h, and are the same on x86-64 and Arm. Its methods
+ * throw {@link IOException} where there is no sock_diag, as under gVisor.
  */
-final class SocketTable {
-  private static final int AF_INET = 2;
-  private static final int AF_INET6 = 10;
-  private static final int AF_NETLINK = 16;
-  private static final int SOCK_DGRAM_CLOEXEC = 2 | 0x80000;
+public final class SocketTable implements AutoCloseable {
   private static final int NETLINK_SOCK_DIAG = 4;
   private static final int IPPROTO_TCP = 6;
-  private static final short SOCK_DIAG_BY_FAMILY = 20;
-  private static final short REQUEST_DUMP = 0x301;
+  private static final int SOCK_DIAG_BY_FAMILY = 20;
   private static final int INET_DIAG_INFO = 2;
+  private static final long NO_COOKIE = -1;
 
   private static final int ESTABLISHED = 1;
   private static final int FIN_WAIT1 = 4;
   private static final int FIN_WAIT2 = 5;
+  private static final int TIME_WAIT = 6;
   private static final int CLOSE_WAIT = 8;
   private static final int LAST_ACK = 9;
   private static final int CLOSING = 11;
   private static final int FIN_UNACKNOWLEDGED = 1 << FIN_WAIT1 | 1 << LAST_ACK | 1 << CLOSING;
   private static final int CONNECTED =
       1 << ESTABLISHED | 1 << FIN_WAIT2 | 1 << CLOSE_WAIT | FIN_UNACKNOWLEDGED;
+  private static final long TIME_WAIT_MILLIS = 60_000;
 
-  // The sizes of nlmsghdr, inet_diag_req_v2, inet_diag_msg, rtattr, and Linux 4.6's tcp_info.
-  private static final int HEADER = 16;
+  // The sizes of inet_diag_req_v2, inet_diag_msg, rtattr, and Linux 4.6's tcp_info.
   private static final int REQUEST = 56;
   private static final int SOCKET = 72;
   private static final int ATTRIBUTE = 4;
   private static final int INFO = 160;
 
-  /** The most that the kernel sends in one datagram. */
-  private static final int BUFFER = 32 * 1024;
+  /** What a client would find at an address and port. */
+  public enum Backlog {
+    NO_LISTENER,
+    ROOMY,
+    OVER_HALF,
+    FULL
+  }
 
-  private static final FunctionDescriptor TRANSFER =
-      FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT);
-  private static final MethodHandle OPEN =
-      Libc.link("socket", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT));
-  private static final MethodHandle SEND = Libc.link("send", TRANSFER);
-  private static final MethodHandle RECEIVE = Libc.link("recv", TRANSFER);
-  private static final MethodHandle CLOSE =
-      Libc.link("close", FunctionDescriptor.of(JAVA_INT, JAVA_INT));
+  /** A connection that this end closed first, and of which only the addresses are left. */
+  record Closed(long cookie, int localPort, InetAddress peer, int peerPort) {}
 
-  private SocketTable() {}
+  /** Asks for one listener. Its request is written once, since it is sent all day. */
+  public final class Lookup implements Netlink.Reader {
+    private final byte[] request;
+    private Backlog found = Backlog.NO_LISTENER;
 
-  /**
-   * Passes on each connected socket of both families; blocks. The listing is not of one instant.
-   *
-   * @throws IOException where there is no sock_diag, as under gVisor
-   */
-  static void read(Consumer<TcpSocket> each) throws IOException {
-    int netlink = (int) Libc.call(OPEN, AF_NETLINK, SOCK_DGRAM_CLOEXEC, NETLINK_SOCK_DIAG);
-    if (netlink < 0) {
-      throw new IOException("cannot open a sock_diag socket");
+    private Lookup(InetAddress address, int port) {
+      // No connection comes from port 0, so the kernel goes on to the listener that would take it.
+      ByteBuffer body = request(Libc.familyOf(address), 0, 0);
+      body.put(8, (byte) (port >> 8)).put(9, (byte) port).put(12, address.getAddress());
+      request = body.putLong(48, NO_COOKIE).array();
     }
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment buffer = arena.allocate(BUFFER, Long.BYTES);
-      dump(netlink, AF_INET, buffer, each);
-      dump(netlink, AF_INET6, buffer, each);
-    } finally {
-      Libc.call(CLOSE, netlink);
+
+    public Backlog backlog() throws IOException {
+      found = Backlog.NO_LISTENER;
+      netlink.ask(SOCK_DIAG_BY_FAMILY, 0, request, this);
+      return found;
+    }
+
+    @Override
+    public void read(ByteBuffer bytes, int from, int to) {
+      long queued = unsigned(bytes, from + 56);
+      long most = unsigned(bytes, from + 60);
+      found = queued > most ? Backlog.FULL : 2 * queued > most ? Backlog.OVER_HALF : Backlog.ROOMY;
     }
   }
 
-  private static void dump(int netlink, int family, MemorySegment buffer, Consumer<TcpSocket> each)
-      throws IOException {
-    ByteBuffer bytes = buffer.fill((byte) 0).asByteBuffer().order(ByteOrder.nativeOrder());
-    bytes.putInt(HEADER + REQUEST).putShort(SOCK_DIAG_BY_FAMILY).putShort(REQUEST_DUMP).putLong(0);
-    bytes.put((byte) family).put((byte) IPPROTO_TCP).put((byte) (1 << (INET_DIAG_INFO - 1)));
-    bytes.put((byte) 0).putInt(CONNECTED);
-    long length = Libc.call(SEND, netlink, buffer, (long) HEADER + REQUEST, 0);
-    while (length > 0) {
-      length = Libc.call(RECEIVE, netlink, buffer, (long) BUFFER, 0);
-      for (int at = 0; at < length; at += aligned(bytes.getInt(at))) {
-        if (bytes.getShort(at + 4) != SOCK_DIAG_BY_FAMILY) {
-          int error = -bytes.getInt(at + HEADER); // NLMSG_DONE and NLMSG_ERROR both begin so.
-          if (error != 0) {
-            throw new IOException("sock_diag failed with error " + error);
+  private final Netlink netlink = new Netlink(NETLINK_SOCK_DIAG);
+
+  SocketTable() throws IOException {}
+
+  /** A kernel without tcp_diag answers a lookup as if nothing listened, but fails a listing. */
+  public static Optional<SocketTable> openIfWorking() {
+    SocketTable table = null;
+    try {
+      table = new SocketTable();
+      table.dump(0, (_, _, _) -> {});
+      return Optional.of(table);
+    } catch (IOException e) {
+      if (table != null) {
+        table.close();
+      }
+      return Optional.empty();
+    }
+  }
+
+  public Lookup lookup(InetAddress address, int port) {
+    return new Lookup(address, port);
+  }
+
+  /** Passes on each connected socket. The listing is not of one instant. */
+  public void read(Consumer<TcpSocket> each) throws IOException {
+    dump(
+        CONNECTED,
+        (bytes, from, to) -> {
+          // A socket that is only waiting out its close has no tcp_info, and is left out.
+          for (int at = from + SOCKET; at < to; at += Netlink.aligned(bytes.getChar(at))) {
+            if (bytes.getChar(at + 2) == INET_DIAG_INFO && bytes.getChar(at) >= ATTRIBUTE + INFO) {
+              each.accept(socket(slice(bytes, from, SOCKET), slice(bytes, at + ATTRIBUTE, INFO)));
+            }
           }
-          return;
-        }
-        parse(slice(bytes, at + HEADER, bytes.getInt(at) - HEADER), each);
-      }
-    }
-    throw new IOException("sock_diag gave no answer");
+        });
   }
 
-  /** A socket that is only waiting out its close has no tcp_info, and is left out. */
-  private static void parse(ByteBuffer message, Consumer<TcpSocket> each) throws IOException {
-    for (int at = SOCKET; at < message.limit(); at += aligned(message.getChar(at))) {
-      if (message.getChar(at + 2) == INET_DIAG_INFO && message.getChar(at) >= ATTRIBUTE + INFO) {
-        each.accept(socket(message, slice(message, at + ATTRIBUTE, INFO)));
+  /** Passes on the connections that have entered TIME_WAIT within so long. */
+  void readClosed(long withinMillis, Consumer<Closed> each) throws IOException {
+    dump(
+        1 << TIME_WAIT,
+        (bytes, from, _) -> {
+          if (bytes.get(from + 1) == TIME_WAIT
+              && TIME_WAIT_MILLIS - unsigned(bytes, from + 52) < withinMillis) {
+            ByteBuffer message = slice(bytes, from, SOCKET);
+            each.accept(
+                new Closed(
+                    message.getLong(44), port(message, 4), address(message, 24), port(message, 6)));
+          }
+        });
+  }
+
+  private void dump(int states, Netlink.Reader each) throws IOException {
+    for (int family : List.of(Libc.AF_INET, Libc.AF_INET6)) {
+      byte[] request = request(family, 1 << (INET_DIAG_INFO - 1), states).array();
+      int error = netlink.ask(SOCK_DIAG_BY_FAMILY, Netlink.DUMP, request, each);
+      if (error != 0) {
+        throw new IOException("sock_diag failed with error " + error);
       }
     }
+  }
+
+  private static ByteBuffer request(int family, int extras, int states) {
+    ByteBuffer body = Netlink.body(REQUEST).put((byte) family).put((byte) IPPROTO_TCP);
+    return body.put((byte) extras).putInt(4, states);
   }
 
   private static TcpSocket socket(ByteBuffer message, ByteBuffer info) throws IOException {
@@ -124,13 +155,16 @@ final class SocketTable {
     long sentAgo = unsigned(info, 44);
     long receivedAgo = unsigned(info, 52);
     long ackAgo = unsigned(info, 56);
-    long roundTripMicros = unsigned(info, 68);
     long cookie = message.getLong(44);
     long inode = unsigned(message, 68);
     return new TcpSocket(
         cookie,
         inode,
-        state == ESTABLISHED,
+        switch (state) {
+          case ESTABLISHED -> TcpSocket.State.OPEN;
+          case CLOSE_WAIT -> TcpSocket.State.PEER_ENDED;
+          default -> TcpSocket.State.ENDED;
+        },
         address(message, 8),
         port(message, 4),
         address(message, 24),
@@ -139,8 +173,7 @@ final class SocketTable {
         new TcpSocket.Direction(
             bytesAcknowledged + unacknowledged, dataSegmentsOut, unacknowledged, sentAgo),
         segmentsIn - dataSegmentsIn,
-        ackAgo,
-        roundTripMicros / 1000);
+        ackAgo);
   }
 
   private static ByteBuffer slice(ByteBuffer bytes, int at, int length) {
@@ -149,7 +182,7 @@ final class SocketTable {
 
   /** An IPv4-mapped address comes out as the IPv4 one. */
   private static InetAddress address(ByteBuffer message, int at) throws IOException {
-    byte[] address = new byte[message.get(0) == AF_INET ? 4 : 16];
+    byte[] address = new byte[message.get(0) == Libc.AF_INET ? 4 : 16];
     message.get(at, address);
     return InetAddress.getByAddress(address);
   }
@@ -162,7 +195,8 @@ final class SocketTable {
     return Integer.toUnsignedLong(bytes.getInt(at));
   }
 
-  private static int aligned(int length) {
-    return (length + 3) & ~3;
+  @Override
+  public void close() {
+    netlink.close();
   }
 }

@@ -7,13 +7,12 @@ import java.net.InetAddress;
  *
  * @param cookie names this socket and no other, for as long as the node is up
  * @param inode is 0 while no process holds the socket: before it is accepted, and once it is closed
- * @param established whether neither end has begun to close
  * @param ackAgoMillis how long ago the peer's last packet came, with or without data
  */
-record TcpSocket(
+public record TcpSocket(
     long cookie,
     long inode,
-    boolean established,
+    State state,
     InetAddress local,
     int localPort,
     InetAddress peer,
@@ -21,8 +20,16 @@ record TcpSocket(
     Direction in,
     Direction out,
     long bareAcksIn,
-    long ackAgoMillis,
-    long roundTripMillis) {
+    long ackAgoMillis) {
+
+  /** Who has closed. */
+  public enum State {
+    OPEN,
+    /** The peer sends no more, but may still be listening. */
+    PEER_ENDED,
+    /** This end sends no more, once what is queued has gone. */
+    ENDED
+  }
 
   /**
    * What has gone one way.
@@ -31,7 +38,7 @@ record TcpSocket(
    * @param queued those of them that are still unread, or still unacknowledged
    * @param agoMillis since the last of them or, if there were none, since the connection began
    */
-  record Direction(long bytes, long segments, long queued, long agoMillis) {}
+  public record Direction(long bytes, long segments, long queued, long agoMillis) {}
 
   long silentMillis() {
     return Math.min(in.agoMillis(), out.agoMillis());

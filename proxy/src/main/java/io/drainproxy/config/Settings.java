@@ -3,9 +3,11 @@ package io.drainproxy.config;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
@@ -118,6 +120,14 @@ public record Settings(
     return own;
   }
 
+  /** Returns the ports that the proxy or the app is known to listen on. */
+  public Set<Integer> podPorts() {
+    Set<Integer> all = new HashSet<>(ownPorts().keySet());
+    appPorts(ports).forEach(all::add);
+    workEndpoints().forEach(endpoint -> all.add(endpoint.port()));
+    return all;
+  }
+
   private static void claim(Map<Integer, String> own, int port, String key) {
     String earlier = own.put(port, key);
     if (earlier != null) {
@@ -156,6 +166,11 @@ public record Settings(
         && workEndpoints().noneMatch(Endpoint::inPod)) {
       throw new UserError("stop.signal needs stop.process when the app has no port to find it by");
     }
+  }
+
+  /** Whether the app trusts what the proxy adds, so that no client may reach it directly. */
+  public boolean neverDirect() {
+    return clientAddress != ClientAddress.NONE;
   }
 
   /** Returns every URL that the proxy calls. */

@@ -193,13 +193,7 @@ final class Connection {
       conversation.close(refused ? CloseReason.APP_RESET : CloseReason.APP_CLOSED);
     } else if (requests.ended() && dialer.failed()) {
       conversation.close(CloseReason.BAD_GATEWAY);
-    } else if (requests.ended() && idle() && dialer.shortOfPorts(all.now())) {
-      conversation.close(CloseReason.SHORT_OF_PORTS);
     }
-  }
-
-  private boolean idle() {
-    return written() && conversation.protocol().idle();
   }
 
   /** Whether a request may be on its way, inside TLS that cannot be read yet. */
@@ -258,6 +252,16 @@ final class Connection {
     closeClient();
   }
 
+  /** Closes both sockets in order, and leaves to the kernel what it has still to send. */
+  void closeNow() {
+    conversation.close(CloseReason.APP_CLOSED);
+    if (lifecycle.stage() == Lifecycle.Stage.CLOSING) {
+      delivery.closingInOrder();
+    }
+    app.close();
+    closeClient();
+  }
+
   /** Anything still unanswered here began after relaying had stopped. */
   void closeClient() {
     delivery.giveUp();
@@ -275,6 +279,13 @@ final class Connection {
     boolean relaying = lifecycle.relaying();
     if (!relaying && (written() || lifecycle.stage() == Lifecycle.Stage.RESETTING)) {
       stopForwarding();
+    }
+    if (relaying && conversation.protocol().endsByClose()) {
+      client.resetIfProxyDies();
+      app.resetIfProxyDies();
+    }
+    if (responses.ended()) {
+      all.setLeftByApp(this, relaying && written() && conversation.protocol().idle());
     }
     boolean readingHead = relaying && conversation.protocol().unfinishedHead() != null;
     timers.head(readingHead, conversation.requests(), all.now());
@@ -303,6 +314,7 @@ final class Connection {
     if (tls != null) {
       tls.endOpening();
     }
+    dialer.close();
     requests.close();
     responses.close();
     memory.release();

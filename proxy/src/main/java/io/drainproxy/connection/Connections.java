@@ -4,6 +4,7 @@ import io.drainproxy.config.Settings;
 import io.drainproxy.drain.Arrivals;
 import io.drainproxy.drain.OpenConnection;
 import io.drainproxy.drain.Traffic;
+import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Ledger;
 import io.drainproxy.protocol.Rules;
 import io.drainproxy.protocol.Urgency;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,10 @@ final class Connections {
   private final Loop loop;
   private final Map<Connection, OpenConnection> open = new LinkedHashMap<>();
   private final Set<Connection> timed = new LinkedHashSet<>();
+
+  /** Those that only their clients keep open, oldest first. */
+  private final SequencedSet<Connection> leftByApp = new LinkedHashSet<>();
+
   private Traffic.@Nullable Watcher drain;
   private long now;
   private int accepted;
@@ -85,6 +91,7 @@ final class Connections {
   void remove(Connection connection) {
     open.remove(connection);
     timed.remove(connection);
+    leftByApp.remove(connection);
     changed();
   }
 
@@ -108,6 +115,40 @@ final class Connections {
 
   int size() {
     return open.size();
+  }
+
+  /** Leaves out those whose room can be had at any time. */
+  int inUse() {
+    return open.size() - leftByApp.size();
+  }
+
+  void setLeftByApp(Connection connection, boolean left) {
+    if (left) {
+      leftByApp.add(connection);
+    } else {
+      leftByApp.remove(connection);
+    }
+  }
+
+  /**
+   * An app that has closed looks like one that only sends no more, so the connection is kept until
+   * its room is needed. The client has had its FIN, and notices nothing. Returns whether there was
+   * one.
+   */
+  boolean closeOneThatTheAppHasLeft() {
+    if (leftByApp.isEmpty()) {
+      return false;
+    }
+    Connection oldest = leftByApp.removeFirst();
+    oldest.act(oldest::closeNow);
+    return true;
+  }
+
+  /** Keep-alive probes are not sent while there is data to acknowledge, so this does their work. */
+  void resetVanishedClients() {
+    List<Connection> vanished =
+        open.keySet().stream().filter(each -> each.client.vanished()).toList();
+    vanished.forEach(each -> each.act(() -> each.resetNow(CloseReason.CLIENT_RESET)));
   }
 
   /** Returns a copy, so that the caller may close connections while it goes through them. */

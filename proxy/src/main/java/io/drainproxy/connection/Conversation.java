@@ -13,6 +13,7 @@ import io.drainproxy.protocol.Protocol;
 import io.drainproxy.protocol.Refusal;
 import io.drainproxy.protocol.Rules;
 import io.drainproxy.protocol.Side;
+import io.drainproxy.protocol.Signatures;
 import io.drainproxy.protocol.Sink;
 import io.drainproxy.protocol.Urgency;
 import io.drainproxy.protocol.detect.Detector;
@@ -21,6 +22,7 @@ import io.drainproxy.protocol.http2.Http2;
 import io.drainproxy.protocol.opaque.Opaque;
 import io.drainproxy.protocol.sse.EventBoundaries;
 import io.drainproxy.protocol.websocket.WebSocket;
+import io.drainproxy.redirect.Lease;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,7 @@ final class Conversation implements Host {
 
   private Urgency urgency = Urgency.NONE;
   private boolean clientEndedFirst;
+  private boolean appHasSpoken;
   private boolean appEnded;
   private boolean appUnreachable;
   private long requests;
@@ -73,6 +76,9 @@ final class Conversation implements Host {
   /** Scans what a peer sent, and returns the index of the first byte that was not consumed. */
   @SuppressWarnings("ReferenceEquality") // A switch makes a new protocol.
   int read(Side sender, Octets bytes, int from, int to) {
+    if (!appHasSpoken && sender == Side.APP && from < to) {
+      judgeFirstAnswer(bytes, from, to);
+    }
     int at = from;
     Protocol reader = null;
     // What one protocol leaves is offered to the next, for as long as there is a switch.
@@ -84,6 +90,16 @@ final class Conversation implements Host {
       protocol.appUnreachable();
     }
     return worthScanning(sender) ? at : to;
+  }
+
+  /** An HTTP server's reply to rubbish says nothing of whether its port can be read. */
+  private void judgeFirstAnswer(Octets bytes, int from, int to) {
+    appHasSpoken = true;
+    Lease lease = client.listener.lease;
+    boolean http = Signatures.mayBeHttpServer(bytes, from, to);
+    if (lease != null && !(http && protocol instanceof Opaque)) {
+      lease.readability.heard(http, now());
+    }
   }
 
   private Protocol readerOf(Side sender) {
@@ -237,6 +253,7 @@ final class Conversation implements Host {
   @Override
   public void refused(Exchange exchange, Refusal refusal) {
     client.listener.counters.refused(refusal);
+    client.listener.warn("refused what " + clientAddress() + " sent: " + refusal.usualCause());
     account.refused(exchange, refusal.result(), now());
   }
 

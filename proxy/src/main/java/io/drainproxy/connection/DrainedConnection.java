@@ -1,5 +1,6 @@
 package io.drainproxy.connection;
 
+import io.drainproxy.drain.Activity;
 import io.drainproxy.drain.OpenConnection;
 import io.drainproxy.exchange.Account;
 import io.drainproxy.exchange.CloseReason;
@@ -47,11 +48,18 @@ record DrainedConnection(Connection connection, int serial) implements OpenConne
   }
 
   @Override
-  public Optional<Unreadable> unreadable() {
+  public Optional<Unreadable> unreadable(long now) {
+    if (!connection.lifecycle.relaying() || !(protocol() instanceof Opaque opaque)) {
+      return Optional.empty();
+    }
     boolean marked = connection.who.listener.mapping.tls(); // The log says why it is not read.
-    return connection.lifecycle.relaying() && protocol() instanceof Opaque opaque
-        ? Optional.of(new Unreadable(opaque.looksLikeTls() && !marked, opaque.answerOwed()))
-        : Optional.empty();
+    Activity activity =
+        new Activity(
+            Duration.ofNanos(connection.timers.silence(now)),
+            opaque.answerOwed() || !connection.written() || !connection.client.outputSettled());
+    return Optional.of(
+        new Unreadable(
+            opaque.looksLikeTls() && !marked, Optional.of(activity).filter(_ -> !opaque.idle())));
   }
 
   @Override

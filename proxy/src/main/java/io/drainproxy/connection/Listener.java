@@ -3,14 +3,15 @@ package io.drainproxy.connection;
 import io.drainproxy.app.AppAddress;
 import io.drainproxy.config.PortMapping;
 import io.drainproxy.log.ThrottledLog;
+import io.drainproxy.redirect.Lease;
+import io.drainproxy.redirect.Unrouted;
 import io.drainproxy.tls.TlsPort;
 import io.drainproxy.transport.Acceptor;
 import io.drainproxy.transport.Link;
 import io.drainproxy.transport.Loop;
+import io.drainproxy.transport.SourcePorts;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.time.Duration;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One port of the proxy: its listening socket, which comes and goes, and its way to the app. */
@@ -28,36 +29,47 @@ final class Listener {
 
   private static final Duration RETRY = Duration.ofMillis(100);
 
-  /** Half of what Linux's 28,000 ephemeral ports can bear when each rests for a minute. */
-  private static final int MOST_CLOSES_PER_SECOND = 200;
+  /** Hears from every port. */
+  interface Host {
+    void accepted(Listener listener, Acceptor.Accepted accepted);
 
-  private static final long SECOND = Duration.ofSeconds(1).toNanos();
+    /** A client could not be given a connection to the app. */
+    void appUnreachable();
+  }
 
   final PortMapping mapping;
   final AppAddress app;
   final @Nullable TlsPort tls;
+  final SourcePorts sourcePorts;
+
+  /** Null unless the redirect leads here. */
+  final @Nullable Lease lease;
+
   final PortCounters counters = new PortCounters();
 
   private final Loop loop;
-  private final BiConsumer<Listener, Acceptor.Accepted> accepted;
+  private final Host host;
   private final ThrottledLog log = new ThrottledLog();
   private @Nullable Acceptor acceptor;
   private int socketBuffer = Link.USUAL_BUFFER;
   private boolean wanted;
-  private long closesSince;
-  private int closes;
+  private int queued;
 
   Listener(
       PortMapping mapping,
       AppAddress app,
       @Nullable TlsPort tls,
+      @Nullable Lease lease,
+      SourcePorts sourcePorts,
       Loop loop,
-      BiConsumer<Listener, Acceptor.Accepted> accepted) {
+      Host host) {
     this.mapping = mapping;
     this.app = app;
     this.tls = tls;
     this.loop = loop;
-    this.accepted = accepted;
+    this.lease = lease;
+    this.sourcePorts = sourcePorts;
+    this.host = host;
   }
 
   void listen() throws IOException {
@@ -76,6 +88,31 @@ final class Listener {
     } catch (IOException e) {
       retryLater("cannot listen", e);
     }
+  }
+
+  /** Returns whether it listens, having tried to once if it did not. */
+  boolean tryToListen() {
+    try {
+      if (!listening()) {
+        listen();
+      }
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Returns null while new connections pass through the proxy. */
+  @Nullable Unrouted unrouted() {
+    if (lease != null) {
+      return lease.unrouted();
+    }
+    return listening() ? null : wanted ? Unrouted.PORT_TAKEN : Unrouted.DRAINED;
+  }
+
+  /** Returns how many connections were left in the queue by the last turn. */
+  int queued() {
+    return queued;
   }
 
   boolean listening() {
@@ -99,9 +136,11 @@ final class Listener {
     }
     try {
       Acceptor.Accepted next;
-      for (int count = 0; count < most && (next = source.accept()) != null; count++) {
-        accepted.accept(this, next);
+      int count = 0;
+      for (; count < most && (next = source.accept()) != null; count++) {
+        host.accepted(this, next);
       }
+      queued = count == most ? source.queued() : 0;
     } catch (IOException e) {
       source.want(false); // Out of descriptors, most likely: the event would repeat at once.
       retryLater("cannot accept", e);
@@ -135,30 +174,13 @@ final class Listener {
     return socketBuffer;
   }
 
-  Link dial(AppAddress.Route route) throws IOException {
-    Link link = loop.dial(route.target(), route.source(), socketBuffer);
-    if (route.mayConnectToItself() && link.localAddress().equals(route.target())) {
-      link.reset();
-      throw new ConnectException("Connection refused");
-    }
-    return link;
-  }
-
   void connectFailed(String cause) {
     counters.connectFailed();
     warn("cannot connect to the app on " + mapping.app() + ": " + cause);
+    host.appUnreachable();
   }
 
   void warn(String problem) {
     log.warn("port {}: {}", mapping.listen(), problem);
-  }
-
-  /** Counts a close that ties up a port, and returns whether there are too many of those. */
-  boolean closingTooFast(long now) {
-    if (closes == 0 || now - closesSince > SECOND) {
-      closesSince = now;
-      closes = 0;
-    }
-    return ++closes > MOST_CLOSES_PER_SECOND;
   }
 }

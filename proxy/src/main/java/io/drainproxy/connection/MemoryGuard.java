@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
  * Keeps what connections hold inside the limit, with the kernel's share counted.
@@ -35,6 +36,7 @@ final class MemoryGuard {
   private long buffered;
   private long heap;
   private long inClosedSockets;
+  private OptionalLong lastShort = OptionalLong.empty();
 
   /** Takes a live view of the open connections. */
   MemoryGuard(MemoryBudget budget, Buffers buffers, Loop loop, Collection<Connection> open) {
@@ -74,8 +76,16 @@ final class MemoryGuard {
     }
   }
 
+  /** Whether the kernel has lately confirmed that memory is nearly used up. */
+  boolean wasShortWithin(long nanos, long now) {
+    return lastShort.isPresent() && now - lastShort.getAsLong() < nanos;
+  }
+
   private void makeRoom() {
     open.forEach(each -> each.memory.measure(each));
+    if (buffersAbove(14) || heapAbove(14)) {
+      lastShort = OptionalLong.of(loop.now());
+    }
     // It aims lower than the limit, so that the kernel is not asked again at once.
     if (buffersAbove(15) || heapAbove(15)) {
       resetStalled();

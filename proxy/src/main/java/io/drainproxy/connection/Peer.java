@@ -3,6 +3,7 @@ package io.drainproxy.connection;
 import io.drainproxy.protocol.Side;
 import io.drainproxy.transport.Link;
 import io.drainproxy.transport.Pipe;
+import io.drainproxy.transport.Transport;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -10,6 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One socket of a connection: what has passed over it, and how far each direction has ended. */
 final class Peer {
+  /** What becomes of the peer if the socket is closed now. */
+  private enum Close {
+    IN_ORDER,
+    /** A reset, until the proxy itself ends the output or closes. */
+    RESET_UNLESS_MEANT,
+    RESET
+  }
+
   final Side side;
   final Outbox outbox;
   private final Link.Handler events;
@@ -25,6 +34,7 @@ final class Peer {
   private boolean outputEnded;
   private boolean beingRead;
   private boolean lent;
+  private Close close = Close.IN_ORDER;
 
   /** Whether the peer takes no more, and whether that came by a reset with no FIN before it. */
   private boolean failed;
@@ -49,6 +59,7 @@ final class Peer {
     if (link != null) {
       link.close();
       link = null;
+      close = Close.IN_ORDER;
     }
     Link next = dialer == null ? null : dialer.next(lastFailure);
     if (next != null) {
@@ -150,6 +161,14 @@ final class Peer {
         : Math.max(0, written - acknowledged);
   }
 
+  /** Whether the peer has long left what it was sent unanswered, even by a closed window. */
+  boolean vanished() {
+    return link != null
+        && unacknowledged() > 0
+        && acknowledged() < written
+        && link.sinceLastAck().compareTo(Transport.LONGEST_ABSENCE) > 0;
+  }
+
   /** Whether there is nothing more to wait for: the peer has its output, or will never have it. */
   boolean outputSettled() {
     if (link == null || failed) {
@@ -185,6 +204,7 @@ final class Peer {
   void endOutput() {
     if (link != null && outbox.isEmpty() && !outputEnded) {
       outputEnded = true;
+      meanToClose(link);
       link.endOutput();
     }
   }
@@ -225,12 +245,29 @@ final class Peer {
   /** From now on any close is a reset, even the one that comes with the process's exit. */
   void resetOnClose() {
     if (link != null) {
-      link.resetOnClose();
+      close = Close.RESET;
+      link.resetOnClose(true);
+    }
+  }
+
+  /** A process that dies closes its sockets in order, which would pass for the end of a body. */
+  void resetIfProxyDies() {
+    if (link != null && close == Close.IN_ORDER && !outputEnded) {
+      close = Close.RESET_UNLESS_MEANT;
+      link.resetOnClose(true);
+    }
+  }
+
+  private void meanToClose(Link open) {
+    if (close == Close.RESET_UNLESS_MEANT) {
+      close = Close.IN_ORDER;
+      open.resetOnClose(false);
     }
   }
 
   void close() {
     if (link != null) {
+      meanToClose(link);
       link.close();
     }
     link = null;

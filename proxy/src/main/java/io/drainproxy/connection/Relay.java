@@ -13,74 +13,139 @@ import io.drainproxy.exchange.PortTotals;
 import io.drainproxy.exchange.Result;
 import io.drainproxy.log.ThrottledLog;
 import io.drainproxy.protocol.detect.ProxyHeader;
+import io.drainproxy.redirect.Lease;
 import io.drainproxy.redirect.Redirected;
+import io.drainproxy.redirect.Redirects;
+import io.drainproxy.redirect.Unrouted;
 import io.drainproxy.tls.Tls;
-import io.drainproxy.tls.TlsPort;
 import io.drainproxy.transport.Acceptor;
 import io.drainproxy.transport.Link;
 import io.drainproxy.transport.Loop;
+import io.drainproxy.transport.SourcePorts;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes connections on every port, and shows them to the drain. Use it on its loop alone. */
 public final class Relay implements Traffic {
-  /** Tells whether a new connection was meant for the app's own port. */
-  public interface Redirection {
-    /**
-     * Returns null if it was not.
-     *
-     * @throws IOException if the connection must be reset
-     */
-    @Nullable Redirected recognise(Link link, InetSocketAddress client, InetSocketAddress reached)
-        throws IOException;
-  }
+  private static final long SWEEP = Duration.ofSeconds(30).toNanos();
 
   private final Settings settings;
-  private final Redirection redirection;
+  private final Loop loop;
+  private final @Nullable Redirects redirects;
   private final Connections connections;
-  private final List<Listener> listeners = new ArrayList<>();
+  private final Map<Integer, Listener> listeners = new LinkedHashMap<>();
   private final MemoryBudget memory;
-  private final long mostConnections;
+  private final Capacity capacity;
   private final ThrottledLog log = new ThrottledLog();
+  private long sweptAt;
 
+  /** Without {@code redirects}, clients dial the proxy's own ports. */
   public Relay(
       Settings settings,
       Loop loop,
       AppAddresses addresses,
-      Redirection redirection,
+      @Nullable Redirects redirects,
       Ledger ledger,
       Arrivals arrivals,
       MemoryBudget budget) {
     this.settings = settings;
-    this.redirection = redirection;
+    this.loop = loop;
+    this.redirects = redirects;
+    this.sweptAt = loop.now();
     Tls tls =
         settings.tlsKeys().isEmpty() ? null : new Tls(settings.tlsKeys(), loop, budget.forTls());
     this.memory = tls == null ? budget : budget.besideTls();
-    long room = Math.min(memory.connections(), Descriptors.roomForConnections());
-    this.mostConnections = Math.min(settings.limits().connections(), room);
     this.connections = new Connections(settings, loop, ledger, arrivals, memory);
+    this.capacity = new Capacity(connections, settings.limits().connections(), memory);
+    Listener.Host host =
+        new Listener.Host() {
+          @Override
+          public void accepted(Listener listener, Acceptor.Accepted accepted) {
+            admit(listener, accepted);
+          }
+
+          @Override
+          public void appUnreachable() {
+            renewLeases();
+          }
+        };
     for (PortMapping mapping : settings.ports()) {
-      TlsPort tlsPort = tls != null && mapping.tls() ? tls.port(mapping.listen()) : null;
-      listeners.add(
-          new Listener(mapping, addresses.of(mapping.app()), tlsPort, loop, this::accepted));
+      int port = mapping.listen();
+      listeners.put(
+          port,
+          new Listener(
+              mapping,
+              addresses.of(mapping.app()),
+              tls != null && mapping.tls() ? tls.port(port) : null,
+              redirects == null ? null : redirects.leaseOf(port),
+              new SourcePorts(settings.podPorts()::contains),
+              loop,
+              host));
     }
   }
 
-  /** Starts to listen on every port. */
+  /** Starts to listen on the ports that clients dial. The others wait for {@link #tick}. */
   public void start() {
-    for (Listener listener : listeners) {
+    for (Listener listener : dialledByClients()) {
       try {
         listener.listen();
       } catch (IOException e) {
         throw UserError.cannotListen("ports", listener.mapping.listen(), e);
       }
     }
+  }
+
+  private List<Listener> dialledByClients() {
+    return listeners.values().stream().filter(each -> each.lease == null).toList();
+  }
+
+  /** Call it every {@link Redirects#INTERVAL}, or every few seconds if nothing is redirected. */
+  public void tick() {
+    renewLeases();
+    if (loop.now() - sweptAt >= SWEEP) {
+      sweptAt = loop.now();
+      connections.resetVanishedClients();
+    }
+  }
+
+  private void renewLeases() {
+    if (redirects != null) {
+      int queued = 0;
+      for (Listener listener : listeners.values()) {
+        queued += listener.queued();
+      }
+      long now = loop.now();
+      redirects.renew(this::tryToListen, capacity.hasRoom(queued, now), now);
+    }
+  }
+
+  private boolean tryToListen(int port) {
+    return Objects.requireNonNull(listeners.get(port)).tryToListen();
+  }
+
+  private void enter(Lease.Stage stage) {
+    if (redirects != null) {
+      redirects.enter(stage);
+      renewLeases();
+    }
+  }
+
+  /**
+   * Whether the pod's first clients would pass the proxy by, if it were ready now. The app is up.
+   */
+  public boolean awaitsLease() {
+    renewLeases();
+    return redirects != null && redirects.awaited(loop.now());
   }
 
   /**
@@ -96,17 +161,15 @@ public final class Relay implements Traffic {
   }
 
   public boolean listening() {
-    return listeners.stream().allMatch(Listener::listening);
+    return dialledByClients().stream().allMatch(Listener::listening);
   }
 
-  private void accepted(Listener listener, Acceptor.Accepted accepted) {
+  private void admit(Listener listener, Acceptor.Accepted accepted) {
     connections.readClock();
-    if (connections.size() >= mostConnections) {
+    boolean mayGoDirect = listener.lease != null && !settings.neverDirect();
+    if (!capacity.admitsOne(mayGoDirect)) {
       listener.counters.overLimit();
-      log.warn(
-          "refusing connections: {} are open, the most that {} allows",
-          mostConnections,
-          limitingFactor());
+      log.warn("refusing connections: {}", capacity.explain(mayGoDirect));
       turnAway(listener, accepted);
       return;
     }
@@ -114,26 +177,24 @@ public final class Relay implements Traffic {
     try {
       relay(listener, accepted.link(), accepted.client());
     } catch (IOException e) {
-      turnAway(listener, accepted);
+      accepted.link().reset(); // It has gone already, or had no business on this port.
     }
-  }
-
-  private String limitingFactor() {
-    if (mostConnections == settings.limits().connections()) {
-      return "limits.connections";
+    if (capacity.justFilled(listener.queued())) {
+      renewLeases();
     }
-    return mostConnections == memory.connections() ? "the memory limit" : "ulimit -n";
   }
 
   private void relay(Listener listener, Link link, InetSocketAddress from) throws IOException {
-    InetSocketAddress local = link.localAddress();
-    Redirected redirected = redirection.recognise(link, from, local);
-    InetSocketAddress reached = redirected == null ? local : redirected.destination();
+    Redirected redirected =
+        redirects == null || listener.lease == null
+            ? null
+            : redirects.recognise(listener.lease, link, from.getAddress(), connections.now());
+    InetSocketAddress reached = redirected == null ? link.localAddress() : redirected.destination();
     Connection connection =
         new Connection(
             connections,
             new Client(listener, from.getAddress(), redirected),
-            new Dialer(listener, reached.getAddress(), redirected));
+            new Dialer(loop, listener, reached.getAddress(), redirected));
     boolean announced = settings.clientAddress() == Settings.ClientAddress.PROXY_V2;
     byte[] greeting = announced ? ProxyHeader.of(from, reached) : null;
     connection.start(link, greeting, connections.add(connection));
@@ -149,16 +210,40 @@ public final class Relay implements Traffic {
   @Override
   public void watch(@Nullable Watcher watcher) {
     connections.watch(watcher);
+    enter(watcher == null ? Lease.Stage.SERVING : Lease.Stage.SETTLING);
+  }
+
+  /**
+   * Behind the redirect the rules do the refusing, and spare the kubelet and callers in the pod.
+   */
+  @Override
+  public void closeListeners() {
+    dialledByClients().forEach(Listener::close);
+    enter(Lease.Stage.REFUSING);
   }
 
   @Override
-  public void closeListeners() {
-    listeners.forEach(Listener::close);
+  public void handOver() {
+    enter(Lease.Stage.APP_SIGNALLED);
   }
 
   @Override
   public void openListeners() {
-    listeners.forEach(Listener::reopen);
+    dialledByClients().forEach(Listener::reopen);
+  }
+
+  @Override
+  public boolean redirected() {
+    return redirects != null;
+  }
+
+  @Override
+  public Optional<String> whyArrivalsAreHidden() {
+    return listeners.values().stream()
+        .flatMap(each -> Stream.ofNullable(each.unrouted()))
+        .filter(Unrouted::hidesArrivals)
+        .map(Unrouted::explanation)
+        .findFirst();
   }
 
   @Override
@@ -169,17 +254,21 @@ public final class Relay implements Traffic {
   @Override
   public Duration slowestRequest() {
     return Duration.ofNanos(
-        listeners.stream().mapToLong(each -> each.counters.slowestRequest()).max().orElse(0));
+        listeners.values().stream()
+            .mapToLong(each -> each.counters.slowestRequest())
+            .max()
+            .orElse(0));
   }
 
   /** Brings the ledger up to date with what clients have received, and returns the figures. */
   public Load load() {
     connections.list().forEach(OpenConnection::checkDelivery);
-    List<PortTotals> totals = connections.ledger.totals();
-    return new Load(
-        IntStream.range(0, listeners.size())
-            .mapToObj(at -> new Load.OfPort(totals.get(at), listeners.get(at).counters.totals()))
-            .toList());
+    List<Load.OfPort> ports = new ArrayList<>();
+    for (PortTotals totals : connections.ledger.totals()) {
+      Listener listener = Objects.requireNonNull(listeners.get(totals.port()));
+      ports.add(new Load.OfPort(totals, listener.counters.totals(), listener.unrouted()));
+    }
+    return new Load(List.copyOf(ports));
   }
 
   /** Returns what has been in flight longest, oldest first. */

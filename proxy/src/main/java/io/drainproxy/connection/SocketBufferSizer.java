@@ -87,7 +87,7 @@ final class SocketBufferSizer {
       proven = true;
       review(true);
     } else if (reviewDue(stopped)) {
-      review(bulk && !reviewed && size == USUAL && allowance.plentiful());
+      review(large && !reviewed && allowance.plentiful());
     }
   }
 

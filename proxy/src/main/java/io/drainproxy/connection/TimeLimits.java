@@ -58,11 +58,7 @@ final class TimeLimits {
     if (mayGiveUp && !all.memory.mayLeaveToKernel(client)) {
       connection.resetNow(CloseReason.SHORT_OF_MEMORY);
     } else if (mayGiveUp || (timers.lingeredInSilence(now) && client.outputSettled())) {
-      if (connection.lifecycle.stage() == Lifecycle.Stage.CLOSING) {
-        connection.delivery.closingInOrder();
-      }
-      connection.app.close();
-      connection.closeClient();
+      connection.closeNow();
     }
   }
 }

@@ -96,31 +96,23 @@ final class Advice {
     }
   }
 
-  /** Returns the value for {@code streams.idle} that {@link #opaque} may name. */
-  Duration idleToSuggest() {
-    return wholeSeconds(budget.deadline().dividedBy(5));
-  }
-
-  /**
-   * An opaque connection held the drain; {@code unused} if {@link #idleToSuggest} would close it.
-   */
-  void opaque(int port, OpenConnection.Unreadable seen, boolean unused) {
-    if (seen.tls()) {
-      addFew(
-          "port %d carries TLS, inside which the proxy sees no requests: give it the app's key, and mark the port /tls"
-              .formatted(port));
-    } else if (unused && budget.streamsIdle().isEmpty()) {
-      lines.add(
-          "unused opaque connections held the drain until its deadline: to close them sooner, set"
-              + " streams.idle to "
-              + format(idleToSuggest()));
-    }
-  }
-
-  void bypassed(int appPort) {
+  void unreadTls(int port) {
     addFew(
-        "clients were using port %d without passing the proxy: inject with --routing redirect"
-            .formatted(appPort));
+        "port %d carries TLS, inside which the proxy sees no requests: give it the app's key, and mark the port /tls"
+            .formatted(port));
+  }
+
+  void bypassed(int appPort, boolean redirected) {
+    addFew(
+        redirected
+            ? "clients were using connections that were made while port %d was direct, and the log says why it was; if it carries TLS, give the proxy the app's key, and mark the port /tls"
+                .formatted(appPort)
+            : "clients were using port %d without passing the proxy: inject with --routing redirect"
+                .formatted(appPort));
+  }
+
+  void arrivalsHidden(String why) {
+    addFew("new connections could not be counted, because " + why);
   }
 
   /** Takes the drain's results, and its start. What was cut has had its advice already. */

@@ -1,10 +1,12 @@
 package io.drainproxy.drain;
 
 import io.drainproxy.config.PortMapping;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
 /** One drain's dealings with the app. No method blocks. */
 public interface AppWatch {
@@ -27,11 +29,8 @@ public interface AppWatch {
    * A connection that reached the app without passing the proxy.
    *
    * @param client its address and port
-   * @param age since the client last sent anything
-   * @param awaitsAnswer whether a request is unanswered or its answer still flowing; if not, its
-   *     exchanges are so recent and regular that another is likely
    */
-  record Bypass(int appPort, String client, Duration age, boolean awaitsAnswer) {}
+  record Bypass(int appPort, String client, Activity activity) {}
 
   /** Returns {@code UP} if any of the app is there. */
   Presence presence();
@@ -43,10 +42,15 @@ public interface AppWatch {
   boolean usesNoPort();
 
   /**
-   * Returns the bypassing connections that are busy now, oldest first. An empty list means nothing
-   * until {@link #awaitWork} has returned true, which it does only after the first looks.
+   * Returns the bypassing connections on which bytes have passed. An empty list means nothing until
+   * {@link #awaitWork} has returned true, which it does only after the first look.
    */
   List<Bypass> bypassing();
+
+  /**
+   * Returns the client of a new bypassing connection that has not been returned before, or null.
+   */
+  @Nullable InetAddress nextBypassingArrival();
 
   /** Says that the last request is over; returns whether the checks have since reported no work. */
   boolean awaitWork();

@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 
 /** What one drain does to each connection: tells it to leave, ends it, or at last cuts it. */
 final class ConnectionPolicy {
@@ -41,7 +42,7 @@ final class ConnectionPolicy {
   }
 
   Urgency forNewConnection(InetAddress source, long now) {
-    return leaving.forNewConnection(source, now - start);
+    return listenersClosed ? Urgency.LEAVE : leaving.forNewConnection(source, now - start);
   }
 
   void closeListeners(long now) {
@@ -109,26 +110,30 @@ final class ConnectionPolicy {
   }
 
   private void closeIfSilent(OpenConnection connection, long now) {
-    if (connection.idle()) {
-      if (connection.silentFor(PATIENCE, now)) {
-        connection.endIdle();
-      }
-    } else if (budget.streamsIdle().isPresent() && appSpokeLast(connection)) {
-      Duration least = Collections.max(List.of(PATIENCE, budget.streamsIdle().get()));
-      if (connection.silentFor(least, now)) {
-        connection.close(CloseReason.SILENT);
-      }
+    if (connection.idle()
+        && connection.unreadable(now).isEmpty()
+        && connection.silentFor(PATIENCE, now)) {
+      connection.endIdle();
     }
   }
 
-  private static boolean appSpokeLast(OpenConnection connection) {
-    return connection.unreadable().filter(seen -> !seen.answerOwed()).isPresent();
+  /** Whether no connection is worth waiting for. */
+  boolean allDone(long now) {
+    return traffic.connections().stream().noneMatch(open -> holds(open, now));
   }
 
-  /** Whether no connection can bring the app anything more, nor is about to lose a request. */
-  boolean allClosed(long now) {
-    return traffic.connections().stream()
-        .noneMatch(open -> open.forwarding() || open.closedUnawareWithin(PATIENCE, now));
+  /**
+   * One that can be read holds while it can bring the app anything, or is about to lose a request.
+   */
+  private boolean holds(OpenConnection open, long now) {
+    Optional<OpenConnection.Unreadable> unreadable = open.unreadable(now);
+    if (unreadable.isEmpty()) {
+      return open.account().inFlight() > 0
+          || open.forwarding()
+          || open.closedUnawareWithin(PATIENCE, now);
+    }
+    return open.account().anyAnswered()
+        || unreadable.get().activity().filter(it -> it.holds(budget)).isPresent();
   }
 
   boolean anyHeldByApp() {
@@ -141,33 +146,37 @@ final class ConnectionPolicy {
         .allMatch(open -> !open.heldByApp() && open.outputSettled(now));
   }
 
-  /** Notes, for the advice, what the opaque connections that are still open look like. */
-  void adviseOnOpaque(Advice advice, long now) {
+  /** The wait is over: everything in flight that a drain waits for gets its result. */
+  void finish(Advice advice, long now) {
     for (OpenConnection connection : traffic.connections()) {
-      if (connection.account().anyUnanswered()) {
-        boolean unused =
-            appSpokeLast(connection) && connection.silentFor(advice.idleToSuggest(), now);
-        connection.unreadable().ifPresent(seen -> advice.opaque(connection.port(), seen, unused));
+      connection
+          .unreadable(now)
+          .ifPresentOrElse(
+              seen -> leaveToApp(connection, seen, advice, now), () -> end(connection));
+    }
+  }
+
+  /** It goes on being relayed, so that an app with a graceful shutdown of its own can finish it. */
+  private void leaveToApp(
+      OpenConnection connection, OpenConnection.Unreadable seen, Advice advice, long now) {
+    Duration sinceStart = Duration.ofNanos(now - start);
+    if (connection.account().anyAnswered()
+        || seen.activity().filter(it -> it.inDoubt(budget, sinceStart)).isPresent()) {
+      connection.writeOff(Result.UNVERIFIED);
+      if (seen.tls()) {
+        advice.unreadTls(connection.port());
       }
     }
   }
 
-  /**
-   * The wait is over: everything in flight gets its result. An opaque connection goes on being
-   * relayed, so that an app with a graceful shutdown of its own can finish it.
-   */
-  void finish() {
-    for (OpenConnection connection : traffic.connections()) {
-      connection.endIdle();
-      if (connection.unreadable().isPresent()) {
-        connection.writeOff(Result.UNVERIFIED);
-      } else if (connection.forwarding() && connection.account().anyUnanswered()) {
-        connection.close(CloseReason.DEADLINE);
-      } else {
-        connection.endIdle(); // HTTP/2 takes two steps.
-        connection.close(CloseReason.IDLE);
-        connection.writeOff(Result.MISSED);
-      }
+  private static void end(OpenConnection connection) {
+    connection.endIdle();
+    if (connection.forwarding() && connection.account().anyUnanswered()) {
+      connection.close(CloseReason.DEADLINE);
+    } else {
+      connection.endIdle(); // HTTP/2 takes two steps.
+      connection.close(CloseReason.IDLE);
+      connection.writeOff(Result.MISSED);
     }
   }
 

@@ -125,7 +125,7 @@ public final class Drain {
     try {
       step.run();
     } catch (RuntimeException e) {
-      current.doubtful = true;
+      current.failed = true;
       Faults.handle(e);
     }
   }
@@ -197,11 +197,20 @@ public final class Drain {
     if (!(settled || outOfTime || pointless) || current.catchingUp(now)) {
       return;
     }
+    parts
+        .traffic()
+        .whyArrivalsAreHidden()
+        .filter(_ -> !pointless)
+        .ifPresent(
+            why -> {
+              current.unseen = true;
+              current.advice.arrivalsHidden(why);
+            });
     attempt(current, () -> current.connections.closeListeners(now));
     // Asked only now, since closing takes in the connections that were queued.
     boolean flowing = current.lateRequests() > 0 || (outOfTime && parts.arrivals().hasRhythm());
     if (flowing && parts.arrivals().stillComing(now())) {
-      current.doubtful = true;
+      current.failed = true;
       if (outOfTime) {
         current.advice.stillArriving();
       }
@@ -219,8 +228,9 @@ public final class Drain {
     boolean atDeadline = current.past(budget.deadline(), now);
     if (atDeadline || (drained(current, now) && !current.catchingUp(now))) {
       attempt(current, () -> new Reckoning(current, parts, ports).take(now));
-      Outcome spoiled = atDeadline ? Outcome.DEADLINE : Outcome.LOSSY;
-      conclude(current, current.spoiled() ? spoiled : Outcome.CLEAN, now);
+      attempt(current, parts.traffic()::handOver);
+      current.reachedDeadline = atDeadline;
+      conclude(current, current.verdict(), now);
       current.app.stop(budget.lastMoment().minusNanos(now - current.start));
       if (current.app.stopProgress() != Stop.UNDER_WAY) {
         release(current);
@@ -233,10 +243,7 @@ public final class Drain {
     if (current.app.presence() == Presence.GONE) {
       return appGoneWithAll(current);
     }
-    return parts.ledger().inFlight() == 0
-        && current.connections.allClosed(now)
-        && current.app.awaitWork()
-        && current.app.bypassing().stream().noneMatch(AppWatch.Bypass::awaitsAnswer);
+    return current.requestsOver(now) && current.app.awaitWork();
   }
 
   private void stop(Run current, long now) {
@@ -295,12 +302,16 @@ public final class Drain {
 
   private void conclude(Run current, Outcome outcome, long now) {
     current.outcome = outcome;
-    if (outcome != Outcome.CLEAN) {
+    if (isFinal(outcome)) {
       count(current, outcome, now);
     }
   }
 
-  /** An outcome is counted once it is final, which {@code clean} is only with the report. */
+  /** Without a loss so far, an outcome is final, and is counted, only with the report. */
+  private static boolean isFinal(@Nullable Outcome outcome) {
+    return outcome != Outcome.CLEAN && outcome != Outcome.UNVERIFIED;
+  }
+
   private void count(Run current, Outcome outcome, long now) {
     current.countedAt = now;
     history.count(outcome);
@@ -322,10 +333,11 @@ public final class Drain {
 
   /** A request can still be missed while the app stops, and the report has the last word. */
   private void report(Run current, long now) {
-    if (current.outcome == Outcome.CLEAN && current.spoiled()) {
-      conclude(current, Outcome.LOSSY, now);
-    } else if (current.outcome == Outcome.CLEAN) {
-      count(current, Outcome.CLEAN, now);
+    if (!isFinal(current.outcome)) {
+      current.reachedDeadline = false; // The deadline itself lost nothing.
+      Outcome last = current.verdict();
+      current.outcome = last;
+      count(current, last, now);
     }
     current.advice.losses(current.page, current.start);
     DrainReport report = current.report(now);

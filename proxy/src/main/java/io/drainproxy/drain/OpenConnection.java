@@ -10,8 +10,12 @@ import java.util.Optional;
 
 /** One client's connection: the facts that a drain decides by, and the orders that it can give. */
 public interface OpenConnection {
-  /** What can be seen of a connection whose bytes cannot be read. */
-  record Unreadable(boolean tls, boolean answerOwed) {}
+  /**
+   * What can be seen of a connection whose bytes cannot be read.
+   *
+   * @param activity nothing if no byte has passed yet, or the app has closed
+   */
+  record Unreadable(boolean tls, Optional<Activity> activity) {}
 
   /** Returns how many connections were accepted before it. */
   int serial();
@@ -32,7 +36,7 @@ public interface OpenConnection {
   /** Whether it is HTTP/2, where some clients fail calls whenever they are told to leave. */
   boolean multiplexed();
 
-  Optional<Unreadable> unreadable();
+  Optional<Unreadable> unreadable(long now);
 
   /** Whether it could end without loss, if it stays silent. */
   boolean idle();

@@ -14,23 +14,21 @@ record Reckoning(Run run, Drain.Parts parts, List<PortMapping> ports) {
 
   void take(long now) {
     Advice advice = run.advice;
-    List<Entry> unfinished = List.of();
-    boolean anyInFlight = parts.ledger().inFlight() > 0;
-    if (anyInFlight) {
-      unfinished = toBeCut(each -> !neverFinishes(each), now);
-      advice.unendable(toBeCut(Reckoning::neverFinishes, now));
-      run.connections.adviseOnOpaque(advice, now);
-    }
-    run.connections.finish();
+    boolean requestsOver = run.requestsOver(now);
+    List<Entry> unfinished = toBeCut(each -> !neverFinishes(each), now);
+    advice.unendable(toBeCut(Reckoning::neverFinishes, now));
+    run.connections.finish(advice, now);
     if (run.app.presence() == AppWatch.Presence.GONE) {
-      if (run.spoiled()) {
+      if (run.verdict() != Outcome.CLEAN) {
         advice.appLeftEarly();
       }
     } else {
-      recordBypassing();
+      recordBypassing(now);
+      // The checks are polled only after the last request, and so may not have been.
       if (!run.app.awaitWork()) {
-        run.doubtful = true;
-        if (!anyInFlight) {
+        run.unseen = true;
+        run.failed |= requestsOver;
+        if (requestsOver) {
           advice.workLeft();
         }
       }
@@ -58,16 +56,19 @@ record Reckoning(Run run, Drain.Parts parts, List<PortMapping> ports) {
         && exchange.kind() != Kind.WEBSOCKET;
   }
 
-  private void recordBypassing() {
+  private void recordBypassing(long now) {
     for (AppWatch.Bypass bypass : run.app.bypassing()) {
       ports.stream()
+          .filter(_ -> run.inDoubt(bypass.activity(), now))
           .filter(mapping -> mapping.app().equals(new PortMapping.Tcp(bypass.appPort())))
           .findFirst()
           .ifPresent(
               mapping -> {
-                Entry entry = Entry.ofConnection(mapping.listen(), bypass.client(), bypass.age());
+                Entry entry =
+                    Entry.ofConnection(
+                        mapping.listen(), bypass.client(), bypass.activity().silence());
                 parts.ledger().recordOutside(Result.UNVERIFIED, entry);
-                run.advice.bypassed(bypass.appPort());
+                run.advice.bypassed(bypass.appPort(), parts.traffic().redirected());
               });
     }
   }

@@ -3,7 +3,9 @@ package io.drainproxy.drain;
 import io.drainproxy.config.Budget;
 import io.drainproxy.config.Durations;
 import io.drainproxy.exchange.DrainPage;
+import io.drainproxy.exchange.Result;
 import io.drainproxy.report.DrainReport;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -33,8 +35,13 @@ final class Run {
   /** The latest trigger, from which the kubelet counts the grace period of whatever it stops. */
   long lastTrigger;
 
-  /** Whether something that is no exchange rules out {@code clean}, such as late arrivals. */
-  boolean doubtful;
+  /** Whether something that is no exchange was lost or left undone, such as late arrivals. */
+  boolean failed;
+
+  /** Whether something that is no exchange could not be seen. */
+  boolean unseen;
+
+  boolean reachedDeadline;
 
   /** Whether anyone has waited on this drain, and whether they have been answered. */
   boolean awaited;
@@ -86,13 +93,19 @@ final class Run {
     return now - start >= offset.toNanos();
   }
 
-  /** Notes the time, so that a pause of the proxy's own is not taken for its clients' silence. */
+  /**
+   * Notes the time, so that a pause of the proxy's own is not taken for its clients' silence, and
+   * the clients that have come directly.
+   */
   void look(long now) {
     if (now - lastLook > PAUSE) {
       arrivals.deaf(lastLook, now);
       caughtUp = now + CATCHING_UP;
     }
     lastLook = now;
+    for (InetAddress client; (client = app.nextBypassingArrival()) != null; ) {
+      arrivals.record(arrivals.source(client), now);
+    }
   }
 
   /** Whether requests that came during a pause may still be unread, and there is time for them. */
@@ -100,8 +113,23 @@ final class Run {
     return now - caughtUp < 0 && !past(budget.deadline(), now);
   }
 
-  boolean spoiled() {
-    return doubtful || page.losses() > 0;
+  /** Whether no connection, relayed or direct, is worth waiting for. */
+  boolean requestsOver(long now) {
+    return connections.allDone(now)
+        && app.bypassing().stream().noneMatch(each -> each.activity().holds(budget));
+  }
+
+  boolean inDoubt(Activity activity, long now) {
+    return activity.inDoubt(budget, Duration.ofNanos(now - start));
+  }
+
+  /** Returns the outcome that fits what has happened so far. */
+  Outcome verdict() {
+    long unverified = page.count(Result.UNVERIFIED);
+    if (failed || page.losses() > unverified) {
+      return reachedDeadline ? Outcome.DEADLINE : Outcome.LOSSY;
+    }
+    return unseen || unverified > 0 ? Outcome.UNVERIFIED : Outcome.CLEAN;
   }
 
   long lateRequests() {

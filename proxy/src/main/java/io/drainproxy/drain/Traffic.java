@@ -4,6 +4,7 @@ import io.drainproxy.protocol.Urgency;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a drain asks of the relay. */
@@ -23,7 +24,16 @@ public interface Traffic {
   /** Takes the connections that are queued, and refuses any more. */
   void closeListeners();
 
+  /** The app is about to be signalled: where they can, new connections now go straight to it. */
+  void handOver();
+
   void openListeners();
+
+  /** Whether the app keeps its own ports, behind the redirect. */
+  boolean redirected();
+
+  /** Says why some port's new connections pass the proxy by, if they do. */
+  Optional<String> whyArrivalsAreHidden();
 
   /** Returns a copy of the list, from which a connection that closes does not vanish. */
   List<OpenConnection> connections();

@@ -10,8 +10,6 @@ public enum CloseReason {
   EVENTS_ENDED(Manner.IN_ORDER, Result.MISSED),
   /** A drain found nothing in flight. The client may not know that it should leave. */
   IDLE(Manner.IN_ORDER, Result.MISSED),
-  /** An opaque connection was silent for {@code streams.idle}. */
-  SILENT(Manner.IN_ORDER, Result.UNVERIFIED),
   /** The proxy has answered a request in the app's place. */
   REFUSED(Manner.IN_ORDER, Result.MISSED),
   /** A response had no visible end, so no request can safely follow it. */
@@ -25,8 +23,6 @@ public enum CloseReason {
   CLIENT_RESET(Manner.RESET, Result.CLIENT_LEFT),
   /** The client broke its protocol where no error response can be sent. */
   CLIENT_MALFORMED(Manner.RESET, Result.REJECTED),
-  /** The client has closed an idle connection, and an orderly close would tie up a port. */
-  SHORT_OF_PORTS(Manner.RESET, Result.CLIENT_LEFT),
   /** Memory ran short, and no connection that holds any had been stalled for longer. */
   SHORT_OF_MEMORY(Manner.RESET, Result.CUT),
   DEADLINE(Manner.RESET, Result.CUT),

@@ -62,6 +62,11 @@ public final class ProcessLog {
     essential(json);
   }
 
+  /** The same for a command that is about to exit, and so may wait. */
+  public static void writeTerminationMessage(Path file, String line) {
+    replace(file, bytesOf(line));
+  }
+
   /** Returns how many lines never reached standard output. */
   public static long droppedLines() {
     return OUTPUT.dropped();

@@ -8,6 +8,7 @@ import io.drainproxy.exchange.Kind;
 import io.drainproxy.exchange.Result;
 import io.drainproxy.log.ProcessLog;
 import io.drainproxy.protocol.Refusal;
+import io.drainproxy.redirect.Unrouted;
 import io.drainproxy.report.DrainReport;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -80,6 +81,22 @@ public final class Metrics {
           port,
           "result",
           result.label());
+    }
+    gauge(
+        "drain_routed",
+        "1 while new connections pass through the proxy.",
+        f -> port(f, index).unrouted() == null ? 1 : 0,
+        "port",
+        port);
+    for (Unrouted reason : Unrouted.values()) {
+      gauge(
+          "drain_unrouted",
+          "1 for the reason why new connections do not pass through the proxy.",
+          f -> port(f, index).unrouted() == reason ? 1 : 0,
+          "port",
+          port,
+          "reason",
+          reason.label());
     }
     gauge(
         "drain_connections",

@@ -50,6 +50,11 @@ public abstract class Protocol {
   /** The connection is about to close: a last chance to give a result that its reason would not. */
   public void closing(CloseReason reason) {}
 
+  /** Whether a peer would take an orderly close for the end of what is being sent. */
+  public boolean endsByClose() {
+    return false;
+  }
+
   /** A drain wants something else of the connection or its exchanges than before. */
   public void urged() {}
 

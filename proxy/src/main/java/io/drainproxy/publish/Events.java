@@ -55,7 +55,7 @@ public final class Events implements Destination {
   public void send(DrainReport report, Runnable written) throws IOException {
     Owner subject = owner == null ? account.settings().owner().orElse(pod()) : owner;
     String outcome = String.valueOf(report.outcome());
-    boolean spoiled = !outcome.equals("clean") && !outcome.equals("resumed");
+    boolean spoiled = outcome.equals("lossy") || outcome.equals("deadline");
     String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     Map<String, Object> event = new LinkedHashMap<>();
     event.put("metadata", Map.of("generateName", account.pod() + "-drain-"));

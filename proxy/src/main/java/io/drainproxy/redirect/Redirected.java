@@ -1,22 +1,25 @@
 package io.drainproxy.redirect;
 
 import io.drainproxy.app.AppAddress.Route;
+import io.drainproxy.transport.SourcePorts;
 import io.netty.buffer.ByteBuf;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** One connection that was meant for the app's port, and that the rules gave to the proxy. */
 public final class Redirected {
   private final InetSocketAddress destination;
-  private final InetSocketAddress marker;
+  private final Aliases.Alias alias;
 
   /** Null unless the connection's next bytes could be a probe of the kubelet's. */
   private @Nullable KubeletProbes probes;
 
-  Redirected(
-      InetSocketAddress destination, InetSocketAddress marker, @Nullable KubeletProbes probes) {
+  private boolean dialling;
+
+  Redirected(InetSocketAddress destination, Aliases.Alias alias, @Nullable KubeletProbes probes) {
     this.destination = destination;
-    this.marker = marker;
+    this.alias = alias;
     this.probes = probes;
   }
 
@@ -25,12 +28,25 @@ public final class Redirected {
     return destination;
   }
 
-  /**
-   * Returns the only way to the app that shows it the client's address. It leads from the pod to
-   * the client's marker port; the rules make the two addresses change places.
-   */
+  /** Returns the only way to the app that shows it the client's address. */
   public Route route() {
-    return new Route(marker, destination.getAddress());
+    return new Route(destination, alias.address);
+  }
+
+  /** Tells the rules whom the route's source stands for, and returns the ports to dial it from. */
+  public SourcePorts beginDial(long now) throws IOException {
+    endDial();
+    alias.dialling(now);
+    dialling = true;
+    return alias.ports;
+  }
+
+  /** The app has answered, or is no longer wanted. */
+  public void endDial() {
+    if (dialling) {
+      dialling = false;
+      alias.dialEnded();
+    }
   }
 
   /**

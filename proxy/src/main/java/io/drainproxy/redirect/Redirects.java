@@ -1,6 +1,10 @@
 package io.drainproxy.redirect;
 
+import io.drainproxy.app.AppAddress;
+import io.drainproxy.app.AppAddresses;
 import io.drainproxy.app.NodeAddresses;
+import io.drainproxy.app.SocketTable;
+import io.drainproxy.config.PortMapping;
 import io.drainproxy.config.Settings;
 import io.drainproxy.config.UserError;
 import io.drainproxy.log.Reasons;
@@ -10,102 +14,186 @@ import io.drainproxy.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Tells which connections the rules have brought to the proxy. Use it from one thread. */
+/**
+ * The sidecar's side of the redirect: finds the rules, keeps the leases, and tells which
+ * connections they have brought. Use it from the relay's loop, so that a relay that stands still
+ * loses them.
+ */
 public final class Redirects {
-  private static final Logger LOG = LoggerFactory.getLogger(Redirects.class);
-  private static final String OTHERS_RULES =
-      "the redirect was installed for another user or other ports; give `drain-proxy redirect`"
-          + " this container's ports and metrics.port, and its uid as redirect.user";
+  /** How often to call {@link #renew}. A call may come a second late, and lose nothing. */
+  public static final Duration INTERVAL = Message.LIFE.dividedBy(2).minusMillis(100);
 
   private final Plan plan;
+  private final Messenger messenger;
+  private final boolean neverDirect;
+  private final boolean hasEpoll;
   private final List<InetAddress> node;
-  private final TrackedConnections tracked;
+  private final Aliases aliases;
+  private final Map<Integer, Lease> leases = new LinkedHashMap<>();
   private final KubeletProbes probes = new KubeletProbes();
   private final ThrottledLog log = new ThrottledLog();
-  private Installed installed;
 
-  /**
-   * Looks for the rules.
-   *
-   * @throws UserError if there are some, and this process cannot work with them
-   */
-  public Redirects(Settings settings, Transport transport) {
-    this(settings, transport, new TrackedConnections(TrackedConnections.KERNELS_COUNT));
-  }
+  /** What rules out every lease, or null once the rules can be used. */
+  private @Nullable Unrouted obstacle = Unrouted.NO_RULES;
 
-  Redirects(Settings settings, Transport transport, TrackedConnections tracked) {
-    this.tracked = tracked;
-    this.plan = Plan.of(settings);
+  private @Nullable SocketTable table;
+  private boolean started;
+  private Lease.Stage stage = Lease.Stage.SERVING;
+
+  private Redirects(Settings settings, Plan plan, Transport transport, AppAddresses addresses) {
+    this.plan = plan;
+    this.messenger = new Messenger();
+    this.neverDirect = settings.neverDirect();
+    this.hasEpoll = transport.knowsOriginalDestinations();
     this.node = NodeAddresses.of(settings);
-    try {
-      this.installed = Installed.find(plan, node);
-    } catch (IOException e) {
-      LOG.debug("cannot look for the rules; a redirected connection will make it look again", e);
-      this.installed = Installed.NONE;
-    }
-    if (installed == Installed.OTHERS) {
-      throw new UserError(OTHERS_RULES);
-    }
-    if (installed == Installed.OURS && !transport.knowsOriginalDestinations()) {
-      throw new UserError(
-          "the redirect needs Netty's epoll library, which did not load: without it the app would"
-              + " see wrong client addresses; use the image, or inject with --routing port");
-    }
-    if (installed == Installed.OURS) {
-      LOG.info("redirected ports: {}", plan.appPorts());
+    this.aliases = new Aliases(messenger, settings.podPorts());
+    for (Plan.Port port : plan.ports()) {
+      boolean opaque =
+          settings.ports().stream().anyMatch(it -> it.listen() == port.listen() && it.opaque());
+      AppAddress app = addresses.of(new PortMapping.Tcp(port.app()));
+      leases.put(port.listen(), new Lease(port, opaque, app, messenger, neverDirect));
     }
   }
 
   /**
-   * Returns what the redirect means for a new connection, or null if it was not redirected.
+   * Returns null if clients dial the proxy's own ports.
    *
-   * @param reached the local address of {@code link}
-   * @throws IOException if the app might see a wrong address; the connection must be reset
+   * @throws UserError if no traffic may be direct, and the rules cannot be used
    */
-  public @Nullable Redirected recognise(
-      Link link, InetSocketAddress client, InetSocketAddress reached) throws IOException {
-    for (Plan.Port port : plan.ports()) {
-      if (port.listen() == reached.getPort()) {
-        try {
-          return recognise(port, link, client.getAddress(), reached.getAddress());
-        } catch (IOException e) {
-          log.warn("port {}: resetting a connection: {}", port.listen(), Reasons.of(e));
-          throw e;
-        }
-      }
+  public static @Nullable Redirects of(
+      Settings settings, Transport transport, AppAddresses addresses) {
+    Plan plan = Plan.of(settings);
+    boolean redirected =
+        switch (settings.routing()) {
+          case AUTO -> Messenger.anyRulesAtStart();
+          case REDIRECT -> true;
+          case PORT -> false;
+        };
+    if (!redirected || plan.ports().isEmpty()) {
+      return null;
     }
-    return null;
+    if (!System.getProperty("os.name").equals("Linux")) {
+      throw new UserError("routing = redirect needs Linux");
+    }
+    Redirects redirects = new Redirects(settings, plan, transport, addresses);
+    Unrouted obstacle = redirects.neverDirect ? redirects.findRules() : null;
+    if (obstacle != null && obstacle != Unrouted.RESTARTED) {
+      throw new UserError("client-address needs the redirect, but " + obstacle.explanation());
+    }
+    return redirects;
   }
 
-  private @Nullable Redirected recognise(
-      Plan.Port port, Link link, InetAddress client, InetAddress reached) throws IOException {
-    if (installed == Installed.NONE && tracked.none()) {
-      return null;
+  /** Returns null if no rule leads to that port of the proxy's. */
+  public @Nullable Lease leaseOf(int listen) {
+    return leases.get(listen);
+  }
+
+  public void enter(Lease.Stage next) {
+    stage = next;
+  }
+
+  /**
+   * Takes, renews or gives up each lease.
+   *
+   * @param listen has the proxy listen on a port, and returns whether it does. Until the rules are
+   *     known to be ours it must not, since they might bring clients for whom it has no alias
+   */
+  public void renew(IntPredicate listen, boolean room, long now) {
+    if (!started) {
+      started = true;
+      table = SocketTable.openIfWorking().orElse(null);
+      leases.values().forEach(lease -> lease.watch(table));
     }
-    InetSocketAddress dialled = link.originalDestination(reached);
-    if (dialled == null && installed == Installed.OURS) {
-      throw new IOException("the kernel has forgotten where its client dialled");
-    }
-    InetSocketAddress app = new InetSocketAddress(reached, port.app());
-    if (!app.equals(dialled)) {
-      return null;
-    }
-    if (installed != Installed.OURS) {
-      installed = Installed.find(plan, node);
-    }
-    return switch (installed) {
-      case NONE -> null; // Someone else's translation, which knows nothing of markers.
-      case OTHERS -> throw new IOException(OTHERS_RULES);
-      case OURS -> {
-        boolean fromNode = node.contains(client) && KubeletProbes.isNear(link.ttl(client));
-        yield new Redirected(
-            app, new InetSocketAddress(client, port.marker()), fromNode ? probes : null);
+    try {
+      if (obstacle != null) {
+        obstacle = findRules();
+        spareOlderConnections();
       }
-    };
+      boolean anyRouted = false;
+      boolean anyUnheard = false;
+      for (Lease lease : leases.values()) {
+        boolean portTaken = obstacle == null && !listen.test(lease.port.listen());
+        lease.renew(portTaken ? Unrouted.PORT_TAKEN : obstacle, room, stage, now);
+        anyRouted |= lease.unrouted() == null;
+        anyUnheard |= lease.unrouted() == Unrouted.NO_RULES;
+      }
+      if (obstacle == null && anyUnheard && !anyRouted) {
+        obstacle = Unrouted.NO_RULES;
+      }
+      aliases.renewPending(now);
+    } catch (IOException e) {
+      log.warn("cannot renew the leases: {}", Reasons.of(e));
+    }
+  }
+
+  private @Nullable Unrouted findRules() {
+    if (!messenger.send(Message.ANY_RULES, 0) || messenger.send(Message.CONTROL, 0)) {
+      return Unrouted.NO_RULES;
+    }
+    if (!messenger.send(Message.OUR_RULES, plan.fingerprint())) {
+      return Unrouted.OTHER_RULES;
+    }
+    if (neverDirect) {
+      messenger.send(Message.NEVER_DIRECT, 0);
+    }
+    node.forEach(address -> messenger.send(Message.KUBELET, 0, address));
+    if (!hasEpoll) {
+      return Unrouted.NO_EPOLL;
+    }
+    if (table == null && !neverDirect) {
+      return Unrouted.NO_SOCKET_TABLE;
+    }
+    // An alias that is told again keeps its first meaning, and would show the wrong client.
+    return messenger.send(Message.ANY_ALIAS, 0) ? Unrouted.RESTARTED : null;
+  }
+
+  private void spareOlderConnections() throws IOException {
+    if (obstacle == null && table != null) {
+      List<Integer> appPorts = plan.appPorts();
+      table.read(
+          socket -> {
+            if (appPorts.contains(socket.localPort())) {
+              aliases.spare(socket.peer(), socket.peerPort());
+            }
+          });
+    }
+  }
+
+  /** Whether the pod should wait before it is ready. Ask only when the app is known to be up. */
+  public boolean awaited(long now) {
+    return leases.values().stream().anyMatch(lease -> lease.awaited(now));
+  }
+
+  /**
+   * Returns the address that the app sees when the proxy dials from this one. Safe for any thread.
+   */
+  public InetAddress shownAs(InetAddress source) {
+    return aliases.shownAs(source);
+  }
+
+  /**
+   * Returns what the redirect means for a new connection to a lease's port.
+   *
+   * @throws IOException if the rules did not bring it; it must be reset
+   */
+  public Redirected recognise(Lease lease, Link link, InetAddress client, long now)
+      throws IOException {
+    InetSocketAddress dialled = link.originalDestination(client);
+    if (dialled == null || dialled.getPort() != lease.port.app()) {
+      log.warn(
+          "port {}: resetting a connection that the redirect did not bring; clients must dial port {}",
+          lease.port.listen(),
+          lease.port.app());
+      throw new IOException("not redirected");
+    }
+    boolean fromNode = node.contains(client) && KubeletProbes.isNear(link.ttl(client));
+    return new Redirected(dialled, aliases.of(client, now), fromNode ? probes : null);
   }
 }

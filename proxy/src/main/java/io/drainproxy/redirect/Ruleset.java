@@ -1,196 +1,280 @@
 package io.drainproxy.redirect;
 
+import io.drainproxy.app.PodAddresses;
+import io.drainproxy.transport.SourcePorts;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * Writes the rules, in the language of nft. Only a connection's first packet goes through the
- * chains of type nat, which hold all but the rules for strays.
+ * Writes the rules, in the language of nft. They need only nf_tables with nat and ct. A chain of
+ * type nat sees a connection's first packet alone, so {@code sent} is all that other packets pass.
+ *
+ * @param user the uid of the sidecar
+ * @param neverDirect whether the ports are refused, and not direct, from the start
+ * @param families those whose traffic the table sees
+ * @param leasable those of them that have aliases
+ * @param timeouts whether to set timeouts by rule, which kernels may be built without
  */
-final class Ruleset {
-  /** Matches if some socket would take the packet; either value of the key will do. */
-  private static final String TAKEN = "socket transparent { 0, 1 }";
+record Ruleset(
+    Plan plan,
+    int user,
+    boolean neverDirect,
+    List<Family> families,
+    List<Family> leasable,
+    boolean timeouts) {
 
-  private final Plan plan;
-  private final int user;
-
-  /** Takes the uid of the sidecar. */
-  Ruleset(Plan plan, int user) {
-    this.plan = plan;
-    this.user = user;
-  }
+  /** An element is made to lapse, since on older kernels one that is deleted keeps its room. */
+  private static final String AT_ONCE = "timeout 10ms";
 
   /**
    * Flushing the table drops its rules and keeps its sets, and nft applies the whole as one
-   * transaction, so installing twice changes nothing. The first translation wins: a mesh, at
-   * priority -100, gets inbound traffic before these rules do, and the proxy's dial only after
-   * them.
+   * transaction, so installing twice changes nothing.
    */
-  String table() {
-    return """
-      table inet drain_proxy
-      flush table inet drain_proxy
-      table inet drain_proxy {
-        set kubelet4 { type ipv4_addr; flags dynamic; size 64; }
-        set kubelet6 { type ipv6_addr; flags dynamic; size 64; }
-      %s
-        chain from_outside {
-          type nat hook prerouting priority -90;
-          tcp flags & (syn | ack) == syn fib daddr type local jump arriving
-        }
-        chain from_inside {
-          type nat hook output priority -110;
-      %s
-          ip daddr 127.0.0.0/8 accept
-          ip6 daddr ::1 accept
-          meta skuid != %d tcp flags & (syn | ack) == syn fib daddr type local jump calling
-        }
-        chain as_client {
-          type nat hook postrouting priority 90;
-      %s
-        }
-      }
-      """
+  String text() {
+    String table = "table %s drain_proxy".formatted(families.size() > 1 ? "inet" : "ip");
+    return "%s\nflush %1$s\n%1$s {\n%s}\n"
         .formatted(
-            eachPort(this::chainsOf) + arriving() + calling() + strays(),
-            answers() + eachPort(this::toApp),
-            user,
-            eachPort(Ruleset::asClient));
+            table, sets() + trackingTimeouts() + messages() + arriving() + asClient() + sent());
+  }
+
+  /** No rate of new clients that one core can relay fills the map of aliases. */
+  private String sets() {
+    String lapsing = "flags dynamic, timeout; timeout %ds;".formatted(Message.LIFE.toSeconds());
+    String ports = "set %s { type inet_service; size 1024; %s }\n";
+    return ports.formatted("refused", lapsing)
+        + ports.formatted("down", lapsing)
+        + ports.formatted("aliasing", lapsing)
+        + ports.formatted(
+            "never_direct", "flags dynamic;" + elements(neverDirect ? plan.appPorts() : List.of()))
+        + each(families, family -> "set own# { type TYPE;" + elements(own(family)) + " }\n")
+        + each(
+            leasable,
+            _ ->
+                "set kubelet# { type TYPE; size 64; flags dynamic; }\n"
+                    + "map client# { typeof KEY : IP daddr; size 1048576; %s }\n".formatted(lapsing)
+                    + eachPort("set leased#_APP { type TYPE; size 256; %s }\n".formatted(lapsing)));
   }
 
   /**
-   * Returns additions to the table. Linux forgets a half-closed connection after a silent minute,
-   * which would lose a slow answer to it; kube-proxy gives the node's an hour, and so does this.
+   * Linux forgets a half-closed connection after a silent minute, which would lose a slow answer to
+   * it. Keep-alive probes renew these times on both legs. The leg to the app loses no packet, so it
+   * needs no TIME_WAIT, which would keep the client's port from another alias.
    */
-  String timeouts() {
-    String insert = "insert rule inet drain_proxy %s ct timeout set \"half_closed\"\n";
-    return """
-        add ct timeout inet drain_proxy half_closed {
-          protocol tcp; l3proto ip; policy = { close_wait : 3600 };
-        }
-        """
-        + insert.formatted("from_inside tcp dport " + all(Plan.Port::marker))
-        + eachPort(port -> insert.formatted("to_proxy_" + port.app()));
+  private String trackingTimeouts() {
+    String leg =
+        "ct timeout %s { protocol tcp; l3proto ip; policy = { established : 432000, %s }; }\n";
+    return ifTimeouts(
+        leg.formatted("client_leg", "close_wait : 3600")
+            + leg.formatted("app_leg", "close_wait : 432000, time_wait : 1, close : 1"));
+  }
+
+  private String messages() {
+    String withPort = "@th,96,32 INDEX ";
+    return chain(
+        "told",
+        on(Message.ANY_RULES, "")
+            + "meta skuid != %d accept\n".formatted(user)
+            + each(
+                leasable,
+                _ ->
+                    on(
+                        Message.ALIAS,
+                        "update @client# { @th,96,32 : IP daddr } update @aliasing { udp dport }"))
+            + each(
+                leasable,
+                _ ->
+                    eachPort(
+                            on(Message.RENEW, withPort + "update @leased#_APP { IP daddr }")
+                                + on(
+                                    Message.HOLD,
+                                    withPort + "update @leased#_APP { IP daddr timeout 1d }")
+                                + on(
+                                    Message.RELEASE,
+                                    withPort + "update @leased#_APP { IP daddr " + AT_ONCE + " }"))
+                        + on(Message.KUBELET, "add @kubelet# { IP daddr }"))
+            + on(Message.KUBELET, "")
+            + on(Message.OUR_RULES, "@th,96,32 " + plan.fingerprint())
+            + on(Message.ANY_ALIAS, "udp dport @aliasing")
+            + on(Message.NEVER_DIRECT, eachPort("add @never_direct { APP } "))
+            + eachPort(
+                on(Message.REFUSE, withPort + "update @refused { APP }")
+                    + on(Message.ADMIT, withPort + "update @refused { APP " + AT_ONCE + " }")));
+  }
+
+  private static String on(Message message, String action) {
+    return "@th,64,32 %d %s drop\n".formatted(message.word, action);
   }
 
   /**
-   * To ask who listens, the packet's ports are changed and then put back. From source port 0 it can
-   * match nothing but a listener, while its own may also belong to a connection in TIME_WAIT.
-   *
-   * <p>If the app does not listen, nothing is done, and the kernel refuses. If the proxy listens,
-   * it gets the connection. While it drains, the kubelet goes to the app, which must not be
-   * restarted for a port that is not its own, and others are sent to the closed port. With the
-   * proxy dead, everyone goes to the app.
+   * The first translation wins, and a mesh's come at priority -100, so a mesh gets the traffic
+   * first and these rules get what it relays. Only the pod's own addresses are in any set, so
+   * forwarded traffic is never touched. The proxy's own port would be a way round the policies that
+   * name the app's. No alias can stand for a link-local client.
    */
-  private String chainsOf(Plan.Port port) {
-    String restore = "tcp sport set ct original proto-src tcp dport set " + port.app();
-    String toProxy = "%s %s goto to_proxy_%d\n".formatted(TAKEN, restore, port.app());
-    String appListens =
-        "tcp dport set %d %s".formatted(port.listen(), toProxy)
-            + "ip saddr @kubelet4 return\nip6 saddr @kubelet6 return\n"
-            + "tcp dport set %d %s".formatted(plan.metricsPort(), toProxy);
-    return chain("to_proxy_" + port.app(), translate("", "daddr", port.listen()))
-        + chain("app_listens_" + port.app(), appListens)
-        + chain(
-            "choose_" + port.app(),
-            "tcp sport set 0 %s jump app_listens_%d\n%s\n".formatted(TAKEN, port.app(), restore));
-  }
-
   private String arriving() {
+    String syn = "tcp flags & (syn | ack) == syn";
+    String refuse = "dnat IP to IP daddr : " + Message.PORT + "\n";
+    String leased = "tcp dport APP IP daddr @leased#_APP ";
     return chain(
-        "arriving",
-        eachPort(port -> "tcp dport %d goto choose_%1$d\n".formatted(port.app()) + shut(port)));
-  }
-
-  /** For a caller inside the pod, such as a mesh's proxy, `socket` finds only the caller's own. */
-  private String calling() {
-    return chain(
-        "calling",
-        eachPort(port -> "tcp dport %d goto to_proxy_%1$d\n".formatted(port.app()) + shut(port)));
-  }
-
-  /**
-   * The proxy's own port would be a way round the policies that name the app's, and would hide the
-   * client's address. Nothing listens on a marker port, so a connection sent there is refused.
-   */
-  private static String shut(Plan.Port port) {
-    return translate("tcp dport " + port.listen(), "daddr", port.marker());
-  }
-
-  /**
-   * A packet that connection tracking cannot place is not translated. It would leave the pod for a
-   * marker port, or draw a reset from the app's port that ends the client's healthy connection.
-   */
-  private String strays() {
-    return chain(
-            "strays_in",
-            "type filter hook prerouting priority -150;\n"
-                + "ct state invalid fib daddr type local tcp dport %s drop\n"
-                    .formatted(all(Plan.Port::app)))
+            "to_proxy",
+            ifTimeouts("ct timeout set \"client_leg\"\n")
+                + each(leasable, _ -> eachPort("tcp dport APP dnat IP to IP daddr : LISTEN\n")))
         + chain(
-            "strays_out",
+            "arriving",
+            each(
+                    leasable,
+                    family ->
+                        eachPort(
+                            leased
+                                + (family == Family.IPV6 ? "ip6 saddr != fe80::/10 " : "")
+                                + "tcp dport != @down goto to_proxy\n"))
+                + each(
+                    families,
+                    _ ->
+                        "IP daddr @own# tcp dport @never_direct "
+                            + refuse
+                            + "IP daddr @own# tcp dport %s ".formatted(all(Plan.Port::listen))
+                            + refuse))
+        + chain(
+            "from_outside",
+            "type nat hook prerouting priority -90;\n"
+                + each(
+                    leasable,
+                    _ ->
+                        eachPort(
+                            leased + syn + " tcp dport @refused IP saddr != @kubelet# " + refuse))
+                + syn
+                + " goto arriving\n")
+        + chain(
+            "from_inside",
+            """
+            type nat hook output priority -90;
+            meta skuid != %d %s goto arriving
+            tcp sport %s tcp flags & syn == 0 drop
+            """
+                .formatted(user, syn, all(Plan.Port::listen)))
+        + chain(
+            "at_later_address",
+            "type nat hook input priority 90;\niif != \"lo\" tcp dport @never_direct drop\n");
+  }
+
+  /** An unknown alias must never pass for loopback. */
+  private String asClient() {
+    String ports = SourcePorts.FIRST + "-" + SourcePorts.LAST;
+    return chain(
+            "from_alias",
+            ifTimeouts("ct timeout set \"app_leg\"\n")
+                + each(
+                    leasable,
+                    _ ->
+                        "meta l4proto tcp IP saddr ALIASES snat IP to KEY map @client# : "
+                            + ports
+                            + "\n")
+                + "drop\n")
+        + chain(
+            "as_client",
+            "type nat hook postrouting priority 90;\nmeta skuid != %d accept\n".formatted(user)
+                + each(
+                    leasable,
+                    _ ->
+                        "IP saddr ALIASES tcp dport %s goto from_alias\n"
+                            .formatted(all(Plan.Port::app))));
+  }
+
+  /**
+   * The first refusal from a dead proxy's port ends its lease. Tracking has already forgotten that
+   * connection, so with the refusal dropped, the client's next SYN goes to the app. The port is
+   * marked down meanwhile, or a stream of clients would keep the lease's last moment from passing.
+   *
+   * <p>A packet that tracking cannot place is not translated. It would leave the pod, or reset a
+   * healthy connection. A direct connection that is older than the rules must still be able to end.
+   */
+  private String sent() {
+    String app = all(Plan.Port::app);
+    return chain(
+            "refusals",
+            each(
+                leasable,
+                _ ->
+                    eachPort(
+                        "tcp sport LISTEN update @leased#_APP { IP saddr %s } update @down { APP timeout 100ms } drop\n"
+                            .formatted(AT_ONCE))))
+        + chain(
+            "strays",
+            """
+            tcp sport %s drop
+            tcp sport %s tcp flags == rst drop
+            tcp sport %2$s tcp dport %d-%d tcp flags & (fin | rst) == 0 drop
+            """
+                    .formatted(all(Plan.Port::listen), app, SourcePorts.FIRST, SourcePorts.LAST)
+                + each(leasable, _ -> "IP saddr ALIASES tcp dport %s drop\n".formatted(app)))
+        + chain(
+            "sent",
             """
             type filter hook output priority -150;
-            ct state != invalid accept
-            tcp sport %s drop
-            tcp sport %s drop
-            tcp dport %s drop
+            udp dport %d goto told
+            tcp flags == rst | ack tcp sequence 0 jump refusals
+            ct state invalid goto strays
             """
-                .formatted(all(Plan.Port::app), all(Plan.Port::listen), all(Plan.Port::marker)));
+                .formatted(Message.PORT));
+  }
+
+  private static List<String> own(Family family) {
+    return PodAddresses.OUTWARD.stream()
+        .filter(address -> Family.of(address) == family)
+        .map(address -> address.getHostAddress().replaceFirst("%.*", ""))
+        .distinct()
+        .toList();
+  }
+
+  private static String elements(List<?> elements) {
+    return elements.isEmpty() ? "" : " elements = " + braced(elements.stream()) + ";";
   }
 
   private String all(Function<Plan.Port, Integer> number) {
-    return plan.ports().stream()
-        .map(port -> number.apply(port).toString())
-        .collect(Collectors.joining(", ", "{ ", " }"));
+    return braced(plan.ports().stream().map(number));
   }
 
-  /** See {@link Installed}. */
-  private String answers() {
-    String question = "udp dport %d @th,64,32".formatted(Installed.PORT);
-    return """
-        ip daddr 127.0.0.1 %s %d drop
-        ip daddr != 127.0.0.1 %s add @kubelet4 { ip daddr }
-        meta nfproto ipv6 %3$s add @kubelet6 { ip6 daddr }
-        %3$s drop
-        """
-        .formatted(
-            question,
-            Installed.ANY_RULES,
-            "%s %d meta skuid %d".formatted(question, plan.fingerprint(), user));
+  private static String braced(Stream<?> items) {
+    return items.map(Object::toString).collect(Collectors.joining(", ", "{ ", " }"));
   }
 
-  /** The proxy dials the client's marker port from the pod's address. That goes to the app... */
-  private String toApp(Plan.Port port) {
-    return translate(
-        "meta skuid %d tcp dport %d".formatted(user, port.marker()), "saddr", port.app());
-  }
-
-  /** ...and comes from the address that was dialled. */
-  private static String asClient(Plan.Port port) {
-    return """
-        %s meta nfproto ipv4 snat ip to ct original ip daddr
-        %1$s meta nfproto ipv6 snat ip6 to ct original ip6 daddr
-        """
-        .formatted(
-            "tcp dport %d ct status dnat ct original proto-dst %d"
-                .formatted(port.app(), port.marker()));
-  }
-
-  /** Sends what matches to a port at the packet's own {@code saddr} or {@code daddr}. */
-  private static String translate(String match, String address, int port) {
-    return """
-        meta l4proto tcp %s dnat ip to ip %s : %d
-        meta l4proto tcp %1$s dnat ip6 to ip6 %2$s : %3$d
-        """
-        .formatted(match, address, port);
+  private String ifTimeouts(String rules) {
+    return timeouts ? rules : "";
   }
 
   private static String chain(String name, String rules) {
     return "chain " + name + " {\n" + rules + "}\n";
   }
 
-  private String eachPort(Function<Plan.Port, String> rules) {
-    return plan.ports().stream().map(rules).collect(Collectors.joining());
+  /** Repeats rules for each family, filling in IP, TYPE, KEY, ALIASES and its digit for #. */
+  private static String each(List<Family> families, Function<Family, String> rules) {
+    StringBuilder text = new StringBuilder();
+    for (Family family : families) {
+      text.append(
+          rules
+              .apply(family)
+              .replace("#", family.digit)
+              .replace("IP", family.header)
+              .replace("TYPE", family.type)
+              .replace("KEY", family.aliasKey)
+              .replace("ALIASES", family.aliases.getHostAddress() + "/" + family.prefixLength));
+    }
+    return text.toString();
+  }
+
+  /** Repeats rules for each port, filling in INDEX, LISTEN and APP. */
+  private String eachPort(String rules) {
+    StringBuilder text = new StringBuilder();
+    for (Plan.Port port : plan.ports()) {
+      text.append(
+          rules
+              .replace("INDEX", Integer.toString(port.index()))
+              .replace("LISTEN", Integer.toString(port.listen()))
+              .replace("APP", Integer.toString(port.app())));
+    }
+    return text.toString();
   }
 }

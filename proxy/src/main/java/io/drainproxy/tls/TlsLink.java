@@ -120,9 +120,9 @@ public final class TlsLink implements Link {
   }
 
   @Override
-  public void resetOnClose() {
-    resets = true;
-    socket.resetOnClose();
+  public void resetOnClose(boolean on) {
+    resets = on;
+    socket.resetOnClose(on);
   }
 
   @Override
@@ -163,6 +163,11 @@ public final class TlsLink implements Link {
   @Override
   public boolean dead() {
     return socket.dead();
+  }
+
+  @Override
+  public Duration sinceLastAck() {
+    return socket.sinceLastAck();
   }
 
   @Override

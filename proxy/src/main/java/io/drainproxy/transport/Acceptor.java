@@ -12,6 +12,11 @@ public interface Acceptor {
   /** Returns the next queued connection, if there is one. */
   @Nullable Accepted accept() throws IOException;
 
+  /** Returns how many connections are queued, or 0 if that is not known. */
+  default int queued() {
+    return 0;
+  }
+
   /** Turns the calls for queued connections on or off. */
   void want(boolean connections);
 

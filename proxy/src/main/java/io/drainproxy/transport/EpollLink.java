@@ -18,6 +18,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.NotYetConnectedException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -169,6 +170,11 @@ final class EpollLink implements Link, EpollIoHandle {
   }
 
   @Override
+  public Duration sinceLastAck() {
+    return TcpInfo.of(socket).sinceLastAck();
+  }
+
+  @Override
   public int inputBuffer() {
     return buffers.input();
   }
@@ -189,9 +195,9 @@ final class EpollLink implements Link, EpollIoHandle {
   }
 
   @Override
-  public void resetOnClose() {
+  public void resetOnClose(boolean on) {
     try {
-      socket.setSoLinger(0);
+      socket.setSoLinger(on ? 0 : -1);
     } catch (IOException | ChannelException e) {
       LOG.debug("cannot set SO_LINGER", e);
     }

@@ -10,8 +10,8 @@ import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.channel.unix.NativeInetAddress;
 import io.netty.channel.unix.Socket;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.Inet6Address;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
@@ -27,6 +27,7 @@ final class EpollTransport extends Transport {
   private static final int TCP_KEEPINTVL = 5;
   private static final int TCP_KEEPCNT = 6;
   private static final int SOL_IP = 0;
+  private static final int IP_FREEBIND = 15;
   private static final int IP_BIND_ADDRESS_NO_PORT = 24;
 
   /** Reaches the factory that takes an address family. */
@@ -66,7 +67,8 @@ final class EpollTransport extends Transport {
   }
 
   @Override
-  Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source, int inputBuffer)
+  Link dial(
+      IoEventLoop loop, SocketAddress target, @Nullable InetSocketAddress source, int inputBuffer)
       throws IOException {
     Supplier<Socket> factory =
         target instanceof InetSocketAddress tcp
@@ -104,7 +106,7 @@ final class EpollTransport extends Transport {
   }
 
   private static void connect(
-      Socket socket, SocketAddress target, @Nullable InetAddress source, int inputBuffer)
+      Socket socket, SocketAddress target, @Nullable InetSocketAddress source, int inputBuffer)
       throws IOException {
     if (inputBuffer < Link.USUAL_BUFFER) {
       new EpollBuffers(socket).beginInputAt(inputBuffer, true); // The app is never far away.
@@ -114,12 +116,32 @@ final class EpollTransport extends Transport {
       return;
     }
     socket.setTcpNoDelay(true);
-    if (source != null) {
+    if (source == null) {
+      socket.connect(target);
+    } else if (source.getPort() == 0) {
       // A port picked by connect, unlike one picked by bind, may be one that is in TIME_WAIT.
       socket.setIntOpt(SOL_IP, IP_BIND_ADDRESS_NO_PORT, 1);
-      socket.bind(new InetSocketAddress(source, 0));
+      socket.bind(source);
+      socket.connect(target);
+    } else {
+      connectFrom(source, socket, target);
     }
-    socket.connect(target);
+  }
+
+  private static void connectFrom(InetSocketAddress source, Socket socket, SocketAddress target)
+      throws IOException {
+    socket.setReuseAddress(true);
+    socket.setKeepAlive(true); // Or the kernel would forget how to translate an idle connection.
+    if (source.getAddress() instanceof Inet6Address) {
+      socket.setIntOpt(SOL_IP, IP_FREEBIND, 1); // An alias is routed here, but is no interface's.
+    }
+    try {
+      socket.bind(source);
+      socket.connect(target);
+    } catch (IOException e) {
+      // On Linux the app's own answer comes later, so this is about the source.
+      throw new BindException(e.getMessage());
+    }
   }
 
   private static final class EpollAcceptor implements Acceptor, Link.Handler {
@@ -148,6 +170,11 @@ final class EpollTransport extends Transport {
       return new Accepted(
           new EpollLink(loop, new Socket(descriptor), true),
           NativeInetAddress.address(address, 1, address[0]));
+    }
+
+    @Override
+    public int queued() {
+      return TcpInfo.of(socket).queued();
     }
 
     @Override

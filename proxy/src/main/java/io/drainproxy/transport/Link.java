@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +70,11 @@ public interface Link {
   /** Whether the connection is known to be over, so that no more will be acknowledged. */
   boolean dead();
 
+  /** Returns how long the peer's kernel has acknowledged nothing, or zero if that is not known. */
+  default Duration sinceLastAck() {
+    return Duration.ZERO;
+  }
+
   /** Returns the input buffer's present size, in the unit of {@link #limitInput}; 0 if unknown. */
   int inputBuffer();
 
@@ -88,10 +94,11 @@ public interface Link {
 
   void close();
 
-  void resetOnClose();
+  /** While on, any close is a reset, even the one that comes with the death of the process. */
+  void resetOnClose(boolean on);
 
   default void reset() {
-    resetOnClose();
+    resetOnClose(true);
     close();
   }
 

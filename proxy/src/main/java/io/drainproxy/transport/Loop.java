@@ -1,7 +1,7 @@
 package io.drainproxy.transport;
 
 import java.io.IOException;
-import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -20,14 +20,15 @@ public interface Loop {
   /** Listens on every address, and runs {@code queued} when clients are waiting. */
   Acceptor listen(int port, Runnable queued) throws IOException;
 
-  /** Starts to connect to a TCP or Unix address, from {@code source} if that is given. */
-  Link dial(SocketAddress target, @Nullable InetAddress source) throws IOException;
-
-  /** The same with an input buffer that begins at this size, if that can be done. */
-  default Link dial(SocketAddress target, @Nullable InetAddress source, int inputBuffer)
-      throws IOException {
-    return dial(target, source);
-  }
+  /**
+   * Starts to connect to a TCP or Unix address, with an input buffer that begins at this size if
+   * that can be done.
+   *
+   * @param source where to dial from, if the system's choice will not do; its port may be 0
+   * @throws BindException if the source is in use
+   */
+  Link dial(SocketAddress target, @Nullable InetSocketAddress source, int inputBuffer)
+      throws IOException;
 
   /** Returns a new pipe between this loop's links, or null if it has no such thing. */
   @Nullable Pipe newPipe() throws IOException;

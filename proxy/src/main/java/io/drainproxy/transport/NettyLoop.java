@@ -3,7 +3,7 @@ package io.drainproxy.transport;
 import io.drainproxy.log.Faults;
 import io.netty.channel.IoEventLoop;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -31,12 +31,7 @@ public record NettyLoop(Transport transport, IoEventLoop events) implements Loop
   }
 
   @Override
-  public Link dial(SocketAddress target, @Nullable InetAddress source) throws IOException {
-    return dial(target, source, Link.USUAL_BUFFER);
-  }
-
-  @Override
-  public Link dial(SocketAddress target, @Nullable InetAddress source, int inputBuffer)
+  public Link dial(SocketAddress target, @Nullable InetSocketAddress source, int inputBuffer)
       throws IOException {
     return transport.dial(events, target, source, inputBuffer);
   }

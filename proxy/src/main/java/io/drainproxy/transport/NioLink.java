@@ -113,8 +113,8 @@ final class NioLink implements Link {
   }
 
   @Override
-  public void resetOnClose() {
-    set(StandardSocketOptions.SO_LINGER, 0);
+  public void resetOnClose(boolean on) {
+    set(StandardSocketOptions.SO_LINGER, on ? 0 : -1);
   }
 
   @Override

@@ -6,7 +6,6 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
@@ -52,7 +51,8 @@ final class NioTransport extends Transport {
   }
 
   @Override
-  Link dial(IoEventLoop loop, SocketAddress target, @Nullable InetAddress source, int inputBuffer)
+  Link dial(
+      IoEventLoop loop, SocketAddress target, @Nullable InetSocketAddress source, int inputBuffer)
       throws IOException {
     boolean tcp = target instanceof InetSocketAddress;
     SocketChannel channel =
@@ -66,7 +66,7 @@ final class NioTransport extends Transport {
         channel.setOption(StandardSocketOptions.SO_RCVBUF, inputBuffer);
       }
       if (source != null) {
-        channel.bind(new InetSocketAddress(source, 0));
+        channel.setOption(StandardSocketOptions.SO_REUSEADDR, source.getPort() != 0).bind(source);
       }
       channel.connect(target);
     } catch (IOException e) {

@@ -5,6 +5,7 @@ import io.netty.channel.unix.Socket;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Duration;
 import java.util.Arrays;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,6 +18,8 @@ final class TcpInfo {
   private static final int TCP_CLOSE = 7;
 
   // Offsets in the struct.
+  private static final int QUEUED_AT = 24;
+  private static final int LAST_ACK_AT = 56;
   private static final int BYTES_ACKED_AT = 120;
   private static final int SEGMENTS_IN_AT = 140;
   private static final int UNSENT_AT = 144;
@@ -42,6 +45,15 @@ final class TcpInfo {
   /** Linux has counted at least the handshake. gVisor leaves these counters at zero. */
   long acknowledged() {
     return bytes.getInt(SEGMENTS_IN_AT) == 0 ? Link.UNKNOWN : bytes.getLong(BYTES_ACKED_AT);
+  }
+
+  /** Returns the length of a listener's accept queue. */
+  int queued() {
+    return bytes.getInt(QUEUED_AT);
+  }
+
+  Duration sinceLastAck() {
+    return Duration.ofMillis(bytes.getInt(LAST_ACK_AT));
   }
 
   boolean closed() {

@@ -7,9 +7,9 @@ import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.channel.epoll.Epoll;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the sockets and event loops of one kind. */
@@ -20,11 +20,13 @@ public abstract sealed class Transport permits EpollTransport, NioTransport {
   /** The kernel lowers this to its own limit. */
   static final int BACKLOG = 65535;
 
-  /** Keep-alive probes find a dead client in about two minutes. */
-  static final int KEEP_ALIVE_IDLE_SECONDS = 60;
+  /** A client that acknowledges neither data nor a probe for this long is taken to be gone. */
+  public static final Duration LONGEST_ABSENCE = Duration.ofMinutes(5);
 
+  static final int KEEP_ALIVE_IDLE_SECONDS = 60;
   static final int KEEP_ALIVE_INTERVAL_SECONDS = 15;
-  static final int KEEP_ALIVE_PROBES = 4;
+  static final int KEEP_ALIVE_PROBES =
+      (int) (LONGEST_ABSENCE.toSeconds() - KEEP_ALIVE_IDLE_SECONDS) / KEEP_ALIVE_INTERVAL_SECONDS;
 
   /** The unsent output that the kernel keeps for a client, until told otherwise. */
   static final int USUAL_UNSENT = 2 * Link.USUAL_BUFFER;
@@ -78,7 +80,7 @@ public abstract sealed class Transport permits EpollTransport, NioTransport {
   abstract Acceptor listen(IoEventLoop loop, int port, Runnable queued) throws IOException;
 
   abstract Link dial(
-      IoEventLoop loop, SocketAddress target, @Nullable InetAddress source, int inputBuffer)
+      IoEventLoop loop, SocketAddress target, @Nullable InetSocketAddress source, int inputBuffer)
       throws IOException;
 
   abstract @Nullable Pipe newPipe() throws IOException;

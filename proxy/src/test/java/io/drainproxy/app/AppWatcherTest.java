@@ -32,7 +32,8 @@ class AppWatcherTest {
       Settings settings =
           Settings.load(Map.of("DRAIN_PORTS", "8000:" + scene.app.getLocalPort()), null);
       AppWatch watch =
-          new App(settings, new AppAddresses(settings), workers).watch(changes::release);
+          new App(settings, new AppAddresses(settings), workers)
+              .watch(source -> source, changes::release);
       try {
         awaitChangeTo(watch::awaitWork);
         assertThat(watch.bypassing())

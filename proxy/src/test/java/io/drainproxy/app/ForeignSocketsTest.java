@@ -20,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -34,29 +35,25 @@ class ForeignSocketsTest {
   private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
 
   /**
-   * Dials to a marker port go to the app, from the dialled address. The second changes the port.
+   * A shell dials each address from itself, so 3 and 4 are aliases of 20. The second changes the
+   * port.
    */
   private static final String REDIRECT =
       """
       set -e; PATH=$PATH:/usr/sbin:/sbin
       ip link set lo up
-      for host in 2 20; do
+      for host in 2 3 4 20; do
         ip address add 192.0.2.$host dev lo
         ip address add 2001:db8::$host dev lo nodad
       done
       nft -f - <<END
       table inet redirect_like {
-        chain to_app {
-          type nat hook output priority -110;
-          tcp dport { 225, 226 } dnat ip to 192.0.2.2:8080
-          tcp dport { 225, 226 } dnat ip6 to [2001:db8::2]:8080
-        }
         chain as_client {
           type nat hook postrouting priority 90;
-          meta l4proto tcp ct original proto-dst 225 snat ip to 192.0.2.20
-          meta l4proto tcp ct original proto-dst 225 snat ip6 to 2001:db8::20
-          meta l4proto tcp ct original proto-dst 226 snat ip to 192.0.2.20:20000-20999
-          meta l4proto tcp ct original proto-dst 226 snat ip6 to [2001:db8::20]:20000-20999
+          ip saddr 192.0.2.3 snat ip to 192.0.2.20
+          ip6 saddr 2001:db8::3 snat ip6 to 2001:db8::20
+          meta l4proto tcp ip saddr 192.0.2.4 snat ip to 192.0.2.20:20000-20999
+          meta l4proto tcp ip6 saddr 2001:db8::4 snat ip6 to [2001:db8::20]:20000-20999
         }
       }
       END
@@ -66,24 +63,26 @@ class ForeignSocketsTest {
   @AutoClose
   private final SocketScene scene =
       new SocketScene(
-          ServerSocketChannel.open().bind(new InetSocketAddress(LOOPBACK, 0), 1000).socket());
+          ServerSocketChannel.open().bind(new InetSocketAddress(LOOPBACK, 0), 1000).socket(),
+          source -> source);
 
   ForeignSocketsTest() throws IOException {}
 
   @Test
   void aRequestIsAwaitedUntilItIsAnswered() throws Exception {
     Ends ends = scene.connect(LOOPBACK, LOOPBACK, 0);
-    assertThat(scene.busy()).as("one that has sent nothing").isEmpty();
+    assertThat(scene.owed()).as("one that has sent nothing").isEmpty();
     ends.request("slow");
     Thread.sleep(200);
 
-    Bypass bypass = scene.awaitBusy(true).getFirst();
+    Bypass bypass = scene.awaitOwed(1).getFirst();
     assertThat(bypass.appPort()).isEqualTo(scene.app.getLocalPort());
     assertThat(bypass.client()).isEqualTo("127.0.0.1:" + ends.client().getLocalPort());
-    assertThat(bypass.age()).isBetween(Duration.ofMillis(150), Duration.ofMinutes(1));
+    assertThat(bypass.activity().silence())
+        .isBetween(Duration.ofMillis(150), Duration.ofMinutes(1));
 
     ends.answer("done");
-    scene.awaitBusy();
+    scene.awaitOwed(0);
   }
 
   @Test
@@ -97,7 +96,7 @@ class ForeignSocketsTest {
     }
     Thread.sleep(300); // Longer than an acknowledgement can be delayed.
     assertThat(scene.foreign.find()).hasSize(40);
-    assertThat(scene.busy()).isEmpty();
+    assertThat(scene.owed()).isEmpty();
   }
 
   @Test
@@ -111,7 +110,7 @@ class ForeignSocketsTest {
       ends.request("slow");
     }
     Thread.sleep(300);
-    assertThat(scene.busy()).hasSize(40).allMatch(Bypass::awaitsAnswer);
+    assertThat(scene.owed()).hasSize(40);
   }
 
   @Test
@@ -124,18 +123,19 @@ class ForeignSocketsTest {
         Thread.yield();
       }
     }
-    scene.awaitBusy(true);
+    scene.awaitOwed(1);
     ends.client().getInputStream().readAllBytes();
-    scene.awaitBusy();
+    scene.awaitOwed(0);
   }
 
   @Test
-  void aRequestInTheAcceptQueueIsAwaitedUntilItsClientLeaves() throws Exception {
+  void aRequestInTheAcceptQueueIsAwaitedUntilItsClientResets() throws Exception {
     try (Socket client = new Socket(LOOPBACK, scene.app.getLocalPort())) {
       client.getOutputStream().write('?');
-      scene.awaitBusy(true);
+      client.setSoLinger(true, 0);
+      scene.awaitOwed(1);
     }
-    scene.awaitBusy();
+    scene.awaitOwed(0);
   }
 
   @Test
@@ -144,13 +144,13 @@ class ForeignSocketsTest {
         "for i in {1..500}; do exec {fd}<>/dev/tcp/127.0.0.1/%d; printf x >&$fd; read -t 0.001; done"
             .formatted(scene.app.getLocalPort()));
     for (int batch = 0; batch < 50; batch++) {
-      assertThat(scene.busy()).isEmpty();
+      assertThat(scene.owed()).isEmpty();
       for (int i = 0; i < 10; i++) {
         scene.accept();
       }
     }
     scene.connect(LOOPBACK, LOOPBACK, 0).request("x");
-    scene.awaitBusy(true);
+    scene.awaitOwed(1);
   }
 
   @Test
@@ -173,14 +173,25 @@ class ForeignSocketsTest {
     Iterator<List<TcpSocket>> next = scans.iterator();
     return new ForeignSockets(
         ProcessHandle.current().pid(),
-        new ForeignSockets.Ports(Set.of(8080), Set.of(), Set.of()),
+        Set.of(8080),
+        source -> source,
         each -> next.next().forEach(each));
   }
 
   private static TcpSocket accepted(int serial) {
     TcpSocket.Direction bytes = new TcpSocket.Direction(1, 1, 0, 0);
     return new TcpSocket(
-        serial, serial, true, LOOPBACK, 8080, LOOPBACK, 40_000 + serial, bytes, bytes, 0, 0, 0);
+        serial,
+        serial,
+        TcpSocket.State.OPEN,
+        LOOPBACK,
+        8080,
+        LOOPBACK,
+        40_000 + serial,
+        bytes,
+        bytes,
+        0,
+        0);
   }
 
   @ParameterizedTest
@@ -201,9 +212,13 @@ class ForeignSocketsTest {
   public static void main(String[] network) throws Exception {
     InetAddress pod = InetAddress.ofLiteral(network[0] + "2");
     InetAddress client = InetAddress.ofLiteral(network[0] + "20");
-    try (SocketScene scene = new SocketScene(new ServerSocket(8080))) {
-      Socket samePort = scene.proxyDials(client, 225, "one");
-      Socket otherPort = scene.proxyDials(client, 226, "three");
+    InetAddress keepsPort = InetAddress.ofLiteral(network[0] + "3");
+    InetAddress changesPort = InetAddress.ofLiteral(network[0] + "4");
+    UnaryOperator<InetAddress> shownAs =
+        source -> source.equals(keepsPort) || source.equals(changesPort) ? client : source;
+    try (SocketScene scene = new SocketScene(new ServerSocket(8080), shownAs)) {
+      Socket samePort = scene.proxyDials(keepsPort, 8080, "one");
+      Socket otherPort = scene.proxyDials(changesPort, 8080, "three");
       scene.proxyDials(pod, 8080, "direct");
       assertThat(List.of(samePort, otherPort)).map(Socket::getInetAddress).containsOnly(client);
       assertThat(otherPort.getPort()).isBetween(20_000, 20_999);
@@ -212,24 +227,25 @@ class ForeignSocketsTest {
       Ends bypassing = scene.connect(pod, client, 0);
       bypassing.request("from the same address");
       for (int i = 0; i < 10; i++) {
-        scene.proxyDials(client, 226, "more");
+        scene.proxyDials(changesPort, 8080, "more");
       }
-      assertThat(scene.awaitBusy(true).getFirst().client())
+      assertThat(scene.awaitOwed(1).getFirst().client())
           .contains(network[0] + "20")
           .endsWith(":" + bypassing.client().getLocalPort());
-      churn(scene, client, bypassing.client().getLocalPort());
+      churn(scene, keepsPort, bypassing.client().getLocalPort());
       bypassing.answer("done");
-      scene.awaitBusy();
+      scene.awaitOwed(0);
     }
   }
 
   /** A dial whose other end closes during a scan must not be paired with the bypassing socket. */
-  private static void churn(SocketScene scene, InetAddress client, int bypassing) throws Exception {
+  private static void churn(SocketScene scene, InetAddress keepsPort, int bypassing)
+      throws Exception {
     FutureTask<Boolean> dials =
         new FutureTask<>(
             () -> {
               for (int i = 0; i < 1000; i++) {
-                try (Socket app = scene.proxyDials(client, 225, "x")) {
+                try (Socket app = scene.proxyDials(keepsPort, 8080, "x")) {
                   app.setSoLinger(true, 0);
                 }
                 scene.tellProxy("exec {fd}>&-");

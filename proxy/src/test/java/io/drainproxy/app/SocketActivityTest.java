@@ -2,8 +2,11 @@ package io.drainproxy.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.drain.Activity;
 import io.drainproxy.drain.AppWatch.Bypass;
 import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -11,9 +14,10 @@ import org.junit.jupiter.api.Test;
 class SocketActivityTest {
   private static final InetAddress NODE = InetAddress.ofLiteral("192.0.2.1");
 
-  private final BypassTracker tracker = new BypassTracker(List.of(NODE));
+  private final List<InetAddress> arrivals = new ArrayList<>();
+  private final BypassTracker tracker = new BypassTracker(List.of(NODE), arrivals::add);
   private InetAddress client = InetAddress.ofLiteral("192.0.2.20");
-  private BypassTracker.View view = BypassTracker.View.NOT_YET;
+  private List<Bypass> view = List.of();
   private long now;
   private long packetsIn;
   private long packetsOut;
@@ -22,75 +26,26 @@ class SocketActivityTest {
   private long lastOut;
 
   @Test
-  void aRequestAfterSilenceIsAwaitedForAsLongAsItTakes() {
+  void aClientIsOwedAnAnswerFromWhenItSpeaksUntilTheAppDoes() {
+    pass(100);
+    assertThat(view).as("before any byte").isEmpty();
     exchange();
     pass(1000);
+    assertThat(seen()).isEqualTo(new Activity(Duration.ofSeconds(1), false));
     clientSends();
     pass(120_000);
-    assertThat(awaits()).containsExactly(true);
+    assertThat(seen()).isEqualTo(new Activity(Duration.ofMinutes(2), true));
     appSends();
     pass(100);
-    assertThat(awaits()).isEmpty();
+    assertThat(seen().owed()).isFalse();
   }
 
   @Test
-  void aScraperIsNeverBusyBetweenItsScrapes() {
-    for (int scrape = 0; scrape < 5; scrape++) {
-      exchange();
-      for (int look = 0; look < 50; look++) {
-        pass(100);
-        assertThat(awaits()).isEmpty();
-      }
-    }
-  }
-
-  @Test
-  void aRegularClientIsInUseUntilItHasMissedItsTurn() {
-    for (int request = 0; request < 3; request++) {
-      exchange();
-      pass(2000);
-    }
-    assertThat(awaits()).containsExactly(false);
-    pass(1300);
-    assertThat(awaits()).isEmpty();
-  }
-
-  @Test
-  void soIsAStreamOfEvents() {
-    exchange();
-    for (int event = 0; event < 3; event++) {
-      pass(1000);
-      appSends();
-    }
-    pass(900);
-    assertThat(awaits()).containsExactly(false);
-  }
-
-  @Test
-  void anIdleHttp2ClientsLastWordIsOutlastedBySettling() {
-    exchange();
-    appSends();
-    now += 5;
-    clientSends();
-    pass(4900);
-    assertThat(awaits()).containsExactly(true);
-    pass(100);
-    assertThat(awaits()).isEmpty();
-  }
-
-  @Test
-  void aRequestInTheSameTickAsTheLastAnswerIsAwaited() {
+  void aRequestInTheSameTickAsTheLastAnswerIsOwedItsOwn() {
     exchange();
     clientSends();
     pass(12_000);
-    assertThat(awaits()).containsExactly(true);
-
-    appSends();
-    clientSends();
-    pass(20_000);
-    assertThat(awaits())
-        .as("for twice as long as the app has been seen to take")
-        .containsExactly(true);
+    assertThat(seen().owed()).isTrue();
   }
 
   @Test
@@ -98,18 +53,23 @@ class SocketActivityTest {
     client = NODE;
     clientSends();
     pass(900);
-    assertThat(view).isEqualTo(BypassTracker.View.NOTHING);
+    assertThat(view).isEmpty();
     pass(100);
-    assertThat(awaits()).containsExactly(true);
+    assertThat(seen().owed()).isTrue();
   }
 
   @Test
-  void oneLookCannotTellWhetherAClientThatHasJustSpokenWillGoOn() {
-    exchange();
+  void eachConnectionThatIsNewSinceTheFirstLookIsOneArrivalUnlessItIsTheNodesOrThePods() {
     pass(100);
-    assertThat(view.conclusive()).isFalse();
-    pass(300);
-    assertThat(view).isEqualTo(BypassTracker.View.NOTHING);
+    List<SocketTable.Closed> closed =
+        List.of(
+            new SocketTable.Closed(1, 80, client, 40_000),
+            new SocketTable.Closed(2, 80, client, 40_001),
+            new SocketTable.Closed(3, 80, NODE, 40_002),
+            new SocketTable.Closed(4, 80, InetAddress.ofLiteral("127.0.0.6"), 40_003));
+    tracker.see(List.of(), closed, now);
+    tracker.see(List.of(), closed, now);
+    assertThat(arrivals).containsExactly(client);
   }
 
   /** A request, its answer and the acknowledgement of that, all in one tick. */
@@ -136,12 +96,13 @@ class SocketActivityTest {
       var out = new TcpSocket.Direction(100 * packetsOut, packetsOut, 0, now - lastOut);
       long ackAgo = now - Math.max(lastIn, lastOut);
       var socket =
-          new TcpSocket(1, 1, true, NODE, 80, client, 40_000, in, out, bareAcks, ackAgo, 0);
-      view = tracker.see(List.of(socket), now);
+          new TcpSocket(
+              1, 1, TcpSocket.State.OPEN, NODE, 80, client, 40_000, in, out, bareAcks, ackAgo);
+      view = tracker.see(List.of(socket), List.of(), now);
     }
   }
 
-  private List<Boolean> awaits() {
-    return view.busy().stream().map(Bypass::awaitsAnswer).toList();
+  private Activity seen() {
+    return view.getFirst().activity();
   }
 }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * Real sockets, all of one user. This JVM is the app and the clients that bypass the proxy; a shell
@@ -39,14 +40,15 @@ final class SocketScene implements AutoCloseable {
   final ServerSocket app;
   private final Process proxy = new ProcessBuilder("bash").redirectErrorStream(true).start();
   private final List<Socket> open = new ArrayList<>();
-  private final BypassTracker tracker = new BypassTracker(List.of());
+  private final BypassTracker tracker = new BypassTracker(List.of(), _ -> {});
+  private final SocketTable table = new SocketTable();
   final ForeignSockets foreign;
 
-  SocketScene(ServerSocket app) throws IOException {
+  SocketScene(ServerSocket app, UnaryOperator<InetAddress> shownAs) throws IOException {
     this.app = app;
     app.setSoTimeout((int) PATIENCE.toMillis());
-    var ports = new ForeignSockets.Ports(Set.of(app.getLocalPort()), Set.of(), Set.of());
-    this.foreign = new ForeignSockets(proxy.pid(), ports);
+    this.foreign =
+        new ForeignSockets(proxy.pid(), Set.of(app.getLocalPort()), shownAs, table::read);
   }
 
   Ends connect(InetAddress to, InetAddress from, int fromPort) throws IOException {
@@ -71,20 +73,22 @@ final class SocketScene implements AutoCloseable {
     proxy.getOutputStream().flush();
   }
 
-  List<Bypass> busy() throws IOException {
-    return tracker.see(foreign.find(), System.nanoTime() / 1_000_000).busy();
+  /** Returns the bypassing connections whose clients are owed something. */
+  List<Bypass> owed() throws IOException {
+    return tracker.see(foreign.find(), List.of(), System.nanoTime() / 1_000_000).stream()
+        .filter(each -> each.activity().owed())
+        .toList();
   }
 
-  /** Waits until the busy connections are those that await an answer or not, as given. */
-  List<Bypass> awaitBusy(Boolean... awaitsAnswer) throws IOException, InterruptedException {
+  List<Bypass> awaitOwed(int count) throws IOException, InterruptedException {
     long end = System.nanoTime() + PATIENCE.toNanos();
-    List<Bypass> busy = busy();
-    while (!busy.stream().map(Bypass::awaitsAnswer).toList().equals(List.of(awaitsAnswer))) {
-      assertThat(end - System.nanoTime()).as("time left, with %s busy", busy).isPositive();
+    List<Bypass> owed = owed();
+    while (owed.size() != count) {
+      assertThat(end - System.nanoTime()).as("time left, with %s owed", owed).isPositive();
       Thread.sleep(20);
-      busy = busy();
+      owed = owed();
     }
-    return busy;
+    return owed;
   }
 
   Socket accept() throws IOException {
@@ -98,6 +102,7 @@ final class SocketScene implements AutoCloseable {
   public void close() throws IOException {
     proxy.destroyForcibly();
     app.close();
+    table.close();
     for (Socket socket : open) {
       socket.close();
     }

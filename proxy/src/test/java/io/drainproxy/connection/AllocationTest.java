@@ -64,7 +64,7 @@ class AllocationTest {
               settings,
               new NettyLoop(transport, loop),
               new AppAddresses(settings),
-              (_, _, _) -> null,
+              null,
               new Ledger(List.of(port), memory.sharedExchanges()),
               new Arrivals(settings.budget()),
               memory);

@@ -2,16 +2,21 @@ package io.drainproxy.drain;
 
 import io.drainproxy.config.Durations;
 import io.drainproxy.config.PortMapping;
+import io.drainproxy.drain.AppWatch.Bypass;
+import io.drainproxy.drain.AppWatch.Presence;
+import io.drainproxy.drain.AppWatch.Stop;
 import io.drainproxy.fake.FakeRelay;
 import io.drainproxy.protocol.Tap;
 import io.drainproxy.report.DrainReport;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.Queue;
 import java.util.function.Consumer;
 
 /** A drain and the relay on a fake loop, with clients and an app that the test plays. */
@@ -25,6 +30,7 @@ public final class Stage implements AppWatch, Drain.Listener {
   public final List<Outcome> answers = new ArrayList<>();
   final List<Bypass> bypassing = new ArrayList<>();
 
+  final Queue<InetAddress> bypassingArrivals = new ArrayDeque<>();
   public Consumer<Phase> whenEntered = _ -> {};
 
   boolean workDone = true;
@@ -143,6 +149,11 @@ public final class Stage implements AppWatch, Drain.Listener {
       throw fault;
     }
     return bypassing;
+  }
+
+  @Override
+  public InetAddress nextBypassingArrival() {
+    return bypassingArrivals.poll();
   }
 
   @Override

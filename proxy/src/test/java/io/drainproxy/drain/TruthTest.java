@@ -1,7 +1,6 @@
 package io.drainproxy.drain;
 
 import static io.drainproxy.drain.AppWatch.Presence.GONE;
-import static io.drainproxy.drain.AppWatch.Presence.UP;
 import static io.drainproxy.drain.Stage.GET;
 import static io.drainproxy.drain.Stage.OK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,7 +16,6 @@ import org.junit.jupiter.api.Test;
 
 /** What the report says of each way to lose a request. */
 class TruthTest {
-  private static final String TLS_HELLO = "\u0016\u0003\u0001\u0000\u0001x";
 
   @Test
   void anAppThatCrashesMakesTheDrainLossy() {
@@ -138,50 +136,6 @@ class TruthTest {
     Stage stage = new Stage("limits.connections=1").hook();
     stage.connect().proxy.loop.connect("10.0.0.8");
     assertThat(stage.pass("7s").appIs(GONE).report().results()).isEqualTo(Map.of("missed", 1L));
-  }
-
-  @Test
-  void streamsIdleClosesOnlyAConnectionOnWhichTheAppSpokeLast() {
-    Stage stage = new Stage("streams.idle=5");
-    Tap asking = stage.connect().client("PING\r\n");
-    Tap pooled = stage.connect().client("PING\r\n").app("PONG\r\n");
-    stage.hook().pass("12s");
-    assertThat(pooled.finished()).isTrue();
-    assertThat(asking.app("PONG\r\n").end(Side.CLIENT).end(Side.APP).toClient())
-        .isEqualTo("PONG\r\n");
-    assertThat(stage.appIs(GONE).report().results())
-        .isEqualTo(Map.of("delivered", 1L, "unverified", 1L));
-  }
-
-  @Test
-  void anOpaqueConnectionOutlivesTheDeadlineAndIsUnverified() {
-    Stage stage = new Stage();
-    Tap tap = stage.connect().client(TLS_HELLO);
-    assertThat(stage.hook().sigterm().pass("25s").answers).containsExactly(Outcome.DEADLINE);
-    assertThat(stage.appIs(GONE).pass("1s").finished).isFalse();
-    assertThat(tap.app("late").end(Side.APP).end(Side.CLIENT).toClient()).isEqualTo("late");
-    assertThat(tap.client.gotReset).isFalse();
-    assertThat(tap.results()).isEqualTo(Map.of("unverified", 1L));
-    assertThat(stage.report().advice()).singleElement().asString().contains("/tls");
-    assertThat(stage.pass("50ms").finished).isTrue();
-  }
-
-  @Test
-  void anOpaqueConnectionThatOutlivedOneDrainHoldsTheNext() {
-    Stage stage = new Stage();
-    stage.connect().client("PING\r\n");
-    stage.hook().pass("25s").appIs(GONE).appIs(UP).hook().pass("25s");
-    assertThat(stage.answers).containsExactly(Outcome.DEADLINE, Outcome.DEADLINE);
-  }
-
-  @Test
-  void aConnectionThatBypassesTheProxyHoldsTheDrainOrSpoilsIt() {
-    Stage stage = new Stage();
-    stage.bypassing.add(new AppWatch.Bypass(8080, "10.0.0.3", Duration.ZERO, true));
-    assertThat(stage.hook().pass("9s").answers).isEmpty();
-    stage.bypassing.set(0, new AppWatch.Bypass(8080, "10.0.0.3", Duration.ZERO, false));
-    assertThat(stage.pass("50ms").appIs(GONE).report().results())
-        .isEqualTo(Map.of("unverified", 1L));
   }
 
   @Test

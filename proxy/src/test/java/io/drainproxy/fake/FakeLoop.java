@@ -133,7 +133,8 @@ public final class FakeLoop implements Loop {
   }
 
   @Override
-  public Link dial(SocketAddress target, InetAddress source) throws IOException {
+  public Link dial(SocketAddress target, InetSocketAddress source, int inputBuffer)
+      throws IOException {
     if (!appListens) {
       throw new ConnectException("Connection refused");
     }

@@ -40,15 +40,7 @@ public final class FakeRelay {
         new Ledger(
             settings.ports().stream().map(PortMapping::listen).toList(), memory.sharedExchanges());
     arrivals = new Arrivals(settings.budget());
-    relay =
-        new Relay(
-            settings,
-            loop,
-            new AppAddresses(settings),
-            (_, _, _) -> null,
-            ledger,
-            arrivals,
-            memory);
+    relay = new Relay(settings, loop, new AppAddresses(settings), null, ledger, arrivals, memory);
     relay.start();
     RelayCleanup.register(relay);
   }

@@ -5,6 +5,7 @@ import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 
 /** A socket in memory. The proxy uses it as a link; the test plays the peer, in ISO-8859-1 text. */
 public final class FakeSocket implements Link {
@@ -32,6 +33,7 @@ public final class FakeSocket implements Link {
   private boolean finSent;
   private boolean resetSent;
   private boolean resetShown;
+  public Duration sinceLastAck = Duration.ZERO;
   private boolean resetOnClose;
 
   FakeSocket(InetSocketAddress local) {
@@ -139,6 +141,11 @@ public final class FakeSocket implements Link {
   }
 
   @Override
+  public Duration sinceLastAck() {
+    return sinceLastAck;
+  }
+
+  @Override
   public boolean dead() {
     return resetSent && !blind;
   }
@@ -155,8 +162,8 @@ public final class FakeSocket implements Link {
   public void limitOutput(int bytes) {}
 
   @Override
-  public void resetOnClose() {
-    resetOnClose = true;
+  public void resetOnClose(boolean on) {
+    resetOnClose = on;
   }
 
   @Override

@@ -158,7 +158,7 @@ public final class Tap {
   }
 
   public boolean answerOwed() {
-    return connection.unreadable().orElseThrow().answerOwed();
+    return connection.unreadable(proxy.loop.now()).orElseThrow().activity().orElseThrow().owed();
   }
 
   private FakeSocket socket(Side side) {

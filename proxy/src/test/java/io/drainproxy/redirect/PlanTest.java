@@ -18,20 +18,10 @@ class PlanTest {
   }
 
   @Test
-  void eachPortHasAMarkerOfItsOwnOnWhichNothingInThePodListens() {
-    Plan plan = plan("226:225," + pairs(Plan.MOST_PORTS - 1));
-    assertThat(plan.ports())
-        .map(Plan.Port::marker)
-        .hasSize(Plan.MOST_PORTS)
-        .doesNotHaveDuplicates()
-        .doesNotContain(225, 226);
-  }
-
-  @Test
   void tooManyPortsOrNoneAreRefusedBeforeAnyRuleIsInstalled() {
-    assertThatThrownBy(() -> Plan.whole(settings(pairs(Plan.MOST_PORTS + 1))))
+    assertThatThrownBy(() -> plan(pairs(Plan.MOST_PORTS + 1)).requireFit())
         .hasMessageContainingAll("65 TCP ports", "at most 64", "--routing port");
-    assertThatThrownBy(() -> Plan.whole(settings("8000:unix:/run/app.sock")))
+    assertThatThrownBy(() -> plan("8000:unix:/run/app.sock").requireFit())
         .hasMessageContaining("nothing to redirect");
   }
 

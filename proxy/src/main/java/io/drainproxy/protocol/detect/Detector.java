@@ -79,9 +79,10 @@ public final class Detector extends Protocol {
   }
 
   private int wholeLine(Octets bytes, int from) {
-    // Without a version the line may be Redis's; it is refused only where a header could be forged.
-    if (line.namesHttp(bytes, from)
-        || (host.rules().forwardedFor() && line.isRequestWithoutVersion())) {
+    // A doubtful line may be Redis's or a log's; it is refused only where a header could be forged.
+    if (host.rules().forwardedFor()
+        ? line.namesHttp(bytes, from) || line.isRequestWithoutVersion()
+        : line.isRequestLine(bytes, from)) {
       host.switchTo(Host.Next.HTTP1, exchange);
     } else if (Bytes.startsWith(bytes, from, from + line.length(), PROXY_V1)) {
       return skipPrefix(bytes, from, line.length() + 1);
@@ -143,7 +144,8 @@ public final class Detector extends Protocol {
     if (exchange == null) {
       return;
     }
-    Host.Next next = line.mustBeRequest() ? Host.Next.HTTP1 : Host.Next.OPAQUE;
+    boolean request = host.rules().forwardedFor() ? line.hasPath() : line.isRequestWithoutVersion();
+    Host.Next next = request ? Host.Next.HTTP1 : Host.Next.OPAQUE;
     host.switchTo(next, exchange).clientEnded(rest, from, to);
   }
 
@@ -174,7 +176,7 @@ public final class Detector extends Protocol {
   /** Where a header could be forged, whatever might yet become a request is refused as one. */
   @Override
   public void stopHolding(Side side, Refusal reason) {
-    if (side == Side.CLIENT && (line.mustBeRequest() || host.rules().forwardedFor())) {
+    if (side == Side.CLIENT && (line.isRequestWithoutVersion() || host.rules().forwardedFor())) {
       host.switchTo(Host.Next.HTTP1, exchange).stopHolding(side, reason);
     } else if (side == Side.CLIENT) {
       host.switchTo(Host.Next.OPAQUE, exchange);

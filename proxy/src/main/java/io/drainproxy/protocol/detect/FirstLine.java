@@ -11,6 +11,9 @@ import java.util.regex.Pattern;
  */
 final class FirstLine {
   private static final Pattern VERSION = Pattern.compile("(?i)[\\s\\x00-\\x1f]HTTP/\\d");
+  private static final Pattern LAST_VERSION = Pattern.compile(VERSION.pattern() + "[\\d.]*$");
+  private static final Pattern THREE_WORDS =
+      Pattern.compile("(?i)\\S++\\s++\\S++\\s++HTTP/[\\d.]+");
   private static final byte[] USUAL_VERSION = Bytes.of(" HTTP/1.1\r");
 
   enum Verdict {
@@ -88,18 +91,27 @@ final class FirstLine {
   }
 
   /**
-   * Whether a line that cannot be held any longer has to be refused. One with an odd method and a
-   * third word is some other protocol's list, such as the keys of a memcached {@code get}.
+   * Whether the whole line is a request line and nothing else: it ends with the version, and has a
+   * usual method or just three words. A line of a log may quote one.
    */
-  boolean mustBeRequest() {
-    return next == Next.PATH || (next == Next.AFTER_PATH && usualMethod);
+  boolean isRequestLine(Octets bytes, int from) {
+    int end = from + scanned;
+    if (usualMethod && endsUsually(bytes, from)) {
+      return true;
+    }
+    String text = Bytes.text(bytes, from + start, end).strip();
+    return usualMethod ? LAST_VERSION.matcher(text).find() : THREE_WORDS.matcher(text).matches();
   }
 
-  /** Whether the whole line names a version of HTTP. */
-  boolean namesHttp(Octets bytes, int from) {
+  private boolean endsUsually(Octets bytes, int from) {
     int end = from + scanned;
-    return Bytes.startsWith(bytes, Math.max(from, end - USUAL_VERSION.length), end, USUAL_VERSION)
-        || VERSION.matcher(Bytes.text(bytes, from + start, end)).find();
+    return Bytes.startsWith(bytes, Math.max(from, end - USUAL_VERSION.length), end, USUAL_VERSION);
+  }
+
+  /** Whether the whole line names a version of HTTP anywhere, which some servers take. */
+  boolean namesHttp(Octets bytes, int from) {
+    return endsUsually(bytes, from)
+        || VERSION.matcher(Bytes.text(bytes, from + start, from + scanned)).find();
   }
 
   /** Whether it is like {@code GET /path}, after which some servers read header fields. */

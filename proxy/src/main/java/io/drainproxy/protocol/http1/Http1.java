@@ -115,6 +115,11 @@ public final class Http1 extends Protocol {
   }
 
   @Override
+  public boolean endsByClose() {
+    return responses.endsByClose();
+  }
+
+  @Override
   public void urged() {
     responses.urged();
   }

@@ -225,6 +225,10 @@ final class ResponseScanner {
     pipeline.endAfterResponses(CloseReason.UNFRAMED_RESPONSE);
   }
 
+  boolean endsByClose() {
+    return body.endsAtClose() || unframed;
+  }
+
   boolean unframed() {
     return unframed;
   }

@@ -100,6 +100,11 @@ public final class Opaque extends Protocol {
     return opening == null ? clientSpokeLast : opening.asked() || clientSpokeLast;
   }
 
+  @Override
+  public boolean endsByClose() {
+    return true;
+  }
+
   public boolean looksLikeTls() {
     return tls;
   }

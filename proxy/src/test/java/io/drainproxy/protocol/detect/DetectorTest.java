@@ -118,6 +118,20 @@ class DetectorTest {
     assertThat(other.client("!").toApp()).isEqualTo("HELLO there!");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "10.1.2.3 - - \"GET /a HTTP/1.1\" 200 12\nmore\n",
+        "GET /a HTTP/1.1 200 12\nmore\n",
+        "INFO served GET /a HTTP/1.1\nmore\n",
+        "web1 nginx/1.26 speaks HTTP/2 now\r\nmore\r\n",
+        "put metrics/cpu",
+      })
+  void aLineThatOnlyQuotesARequestArrivesWhole(String text) {
+    assertThat(new Tap().client(text).end(Side.CLIENT).toApp()).isEqualTo(text);
+    assertThat(new Tap().dribble(Side.CLIENT, text, 1).pass("61s").toApp()).isEqualTo(text);
+  }
+
   @Test
   void aLongListOfKeysWithSlashesIsNoRequest() {
     String get = "get" + " user/1234".repeat(Tap.HEAD_LIMIT) + "\r\n";

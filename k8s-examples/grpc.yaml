@@ -14,8 +14,8 @@ spec:
       labels:
         app: grpc
       annotations: # a service mesh must leave the hook's port alone
-        traffic.sidecar.istio.io/excludeInboundPorts: "9901"
-        config.linkerd.io/skip-inbound-ports: "9901"
+        traffic.sidecar.istio.io/excludeInboundPorts: "27901"
+        config.linkerd.io/skip-inbound-ports: "27901"
     spec:
       terminationGracePeriodSeconds: 90 # 60 for the drain, then 30 for the app
       securityContext:
@@ -35,6 +35,8 @@ spec:
               value: "90" # the same as terminationGracePeriodSeconds
             - name: DRAIN_STOP_RESERVE
               value: "30" # the end of it, which is kept for the app's own shutdown
+            - name: DRAIN_ADMIN_PORT
+              value: "27901" # the hook's port; an app may well use the default, 9901
             - name: DRAIN_ADMIN_NODE_IP # the kubelet calls from here, so it may start a drain
               valueFrom:
                 fieldRef:
@@ -80,7 +82,7 @@ spec:
             preStop: # holds back the app's stop signal until the drain is over
               httpGet:
                 path: /drain
-                port: 9901
+                port: 27901
           readinessProbe: # the standard gRPC health service, asked directly
             grpc:
               port: 50051

@@ -14,8 +14,8 @@ spec:
       labels:
         app: spring-boot
       annotations: # a service mesh must leave the hook's port alone
-        traffic.sidecar.istio.io/excludeInboundPorts: "9901"
-        config.linkerd.io/skip-inbound-ports: "9901"
+        traffic.sidecar.istio.io/excludeInboundPorts: "27901"
+        config.linkerd.io/skip-inbound-ports: "27901"
     spec:
       terminationGracePeriodSeconds: 90 # 60 for the drain, then 30 for the app
       securityContext:
@@ -39,6 +39,8 @@ spec:
               value: spring
             - name: DRAIN_WORK_PORT
               value: "8081" # Actuator
+            - name: DRAIN_ADMIN_PORT
+              value: "27901" # the hook's port; an app may well use the default, 9901
             - name: DRAIN_ADMIN_NODE_IP # the kubelet calls from here, so it may start a drain
               valueFrom:
                 fieldRef:
@@ -97,7 +99,7 @@ spec:
             preStop: # holds back the app's stop signal until the drain is over
               httpGet:
                 path: /drain
-                port: 9901
+                port: 27901
           readinessProbe:
             httpGet:
               path: /actuator/health/readiness

@@ -7,4 +7,4 @@ metadata:
     config.kubernetes.io/local-config: "true"
 httpGet:
   path: /drain
-  port: 9901
+  port: 27901

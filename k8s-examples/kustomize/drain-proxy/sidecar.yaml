@@ -6,8 +6,8 @@ spec:
   template:
     metadata:
       annotations:
-        traffic.sidecar.istio.io/excludeInboundPorts: "9901"
-        config.linkerd.io/skip-inbound-ports: "9901"
+        traffic.sidecar.istio.io/excludeInboundPorts: "27901"
+        config.linkerd.io/skip-inbound-ports: "27901"
     spec:
       initContainers:
         - name: drain-proxy
@@ -20,6 +20,8 @@ spec:
               value: "1" # the Deployment's grace period is written after this digit
             - name: DRAIN_STOP_RESERVE
               value: "30" # the Deployment's grace period is filled in
+            - name: DRAIN_ADMIN_PORT
+              value: "27901" # the hook's port; an app may well use the default, 9901
             - name: DRAIN_ADMIN_NODE_IP # the kubelet calls from here, so it may start a drain
               valueFrom:
                 fieldRef:

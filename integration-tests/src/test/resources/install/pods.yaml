@@ -19,15 +19,17 @@ all-ports-probed:
 declares-our-ports:
   containers:
     - {name: app, ports: [{containerPort: 9901}, {containerPort: 9902}, {containerPort: 28000}, {containerPort: 28002}]}
+declares-our-admin-port:
+  containers: [{name: app, ports: [{containerPort: 27901}]}]
+declares-the-default-admin-port:
+  containers: [{name: app, ports: [{containerPort: 9901}]}]
 mentions-our-ports:
   annotations: {prometheus.io/port: "9903"}
   containers:
     - <<: *web
-      args: ["--debug=:9902", "v1.9904", "x9904"]
+      args: ["--debug=:9902", "--admin=:27901", "v1.9904", "x9904"]
       env: [{name: PEER, value: "localhost:28000"}, {name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}]
       livenessProbe: {tcpSocket: {port: 28001}}
-envoy:
-  containers: [{<<: *web, image: "envoyproxy/envoy:v1"}]
 host-port:
   containers: [*web, {name: cache, ports: [{containerPort: 6379, hostPort: 6379}]}]
 init-containers:

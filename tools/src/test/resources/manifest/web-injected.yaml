@@ -11,8 +11,8 @@ spec:
       labels:
         app: web
       annotations:
-        traffic.sidecar.istio.io/excludeInboundPorts: "9901"
-        config.linkerd.io/skip-inbound-ports: "9901"
+        traffic.sidecar.istio.io/excludeInboundPorts: "27901"
+        config.linkerd.io/skip-inbound-ports: "27901"
         drainproxy.io/replaced: '{"spec/terminationGracePeriodSeconds": null}'
     spec:
       containers:
@@ -29,7 +29,7 @@ spec:
             preStop:
               httpGet:
                 path: /drain
-                port: 9901
+                port: 27901
 
       # Spread over zones.
       priorityClassName: high
@@ -68,6 +68,10 @@ spec:
               value: "60"
             - name: DRAIN_STOP_RESERVE
               value: "30"
+            - name: DRAIN_ADMIN_PORT
+              value: "27901"
+            - name: DRAIN_ROUTING
+              value: redirect
             - name: DRAIN_ADMIN_NODE_IP
               valueFrom:
                 fieldRef:

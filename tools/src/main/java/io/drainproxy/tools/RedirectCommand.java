@@ -13,7 +13,8 @@ import picocli.CommandLine.Option;
     description = {
       "Send this pod's traffic for the app's ports to the sidecar.",
       "Installs nftables rules in the current network namespace, for the sidecar's DRAIN_*"
-          + " settings, and exits. Meant for an init container; needs NET_ADMIN."
+          + " settings, and exits. Meant for an init container; needs NET_ADMIN.",
+      "If the rules cannot be installed, it says why and exits with 0, unless client-address is set."
     })
 final class RedirectCommand implements Runnable {
   @Option(names = "--config", paramLabel = "FILE", description = "The sidecar's settings file.")

@@ -44,8 +44,8 @@ class PodLifeIT {
     // Without the sidecar's own hook, only a kubelet that is recognised can start the drain.
     Pod pod = start(manifest.edit(SIDECAR, "lifecycle: {}"));
 
-    assertThat(statusOf(url(pod, 9901, "/drain"))).isEqualTo("403");
-    assertThat(statusOf(url(pod, 9901, "/status"))).isEqualTo("403");
+    assertThat(statusOf(url(pod, 27901, "/drain"))).isEqualTo("403");
+    assertThat(statusOf(url(pod, 27901, "/status"))).isEqualTo("403");
     assertThat(statusOf(url(pod, 9902, "/ready"))).isEqualTo("200");
 
     assertThat(deleteWithoutLosingARequest(pod).report().text("trigger")).isEqualTo("hook");

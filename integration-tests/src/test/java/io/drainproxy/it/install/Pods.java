@@ -58,13 +58,22 @@ final class Pods {
     return pod.get("metadata", "annotations", key).text();
   }
 
-  /** Returns the spec and the annotations, less those that only a policy writes. */
+  /**
+   * Returns the spec and the annotations, less those that only a policy writes, and less the order
+   * of the init containers' variables.
+   */
   static Node essence(Node pod) {
     Node annotations = pod.copy().get("metadata").mappingAt("annotations");
     List.of("drainproxy.io/injected-by", LEFT_ALONE).forEach(annotations::remove);
     for (String key : List.of("drainproxy.io/replaced", "proxy.istio.io/config")) {
       annotations.put(key, Node.parse(key, annotations.get(key).text()));
     }
-    return Node.mapping().put("annotations", annotations).put("spec", pod.get("spec"));
+    Node spec = pod.get("spec").copy();
+    for (Node init : spec.get("initContainers").items()) {
+      Node byName = Node.mapping();
+      init.get("env").items().forEach(each -> byName.put(each.get("name").text(), each));
+      init.put("env", byName);
+    }
+    return Node.mapping().put("annotations", annotations).put("spec", spec);
   }
 }

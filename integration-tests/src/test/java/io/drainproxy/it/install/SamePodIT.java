@@ -84,6 +84,7 @@ class SamePodIT {
             "--set=grace-period=1m",
             "--set=ready-delay=35",
             "--set=admin.port=7901",
+            "--set=client-address=forwarded-for",
             "--set=settle.ignore=/\"a\"b\\c,${name}")) {
       tuned.withNamespace("open", "{}").apply(tuned.namespace("open"));
 

@@ -1,6 +1,7 @@
 package io.drainproxy.tools.install;
 
 import io.drainproxy.config.Settings;
+import io.drainproxy.tools.manifest.inject.AddedVariables;
 import io.drainproxy.tools.manifest.model.Container;
 import io.drainproxy.tools.manifest.plan.InjectOptions;
 import io.drainproxy.tools.manifest.plan.Planner;
@@ -16,6 +17,8 @@ import java.util.Map;
 final class PodExpressions {
   private static final String METRICS_PORT = Settings.variableOf("metrics.port");
   private static final String ADMIN_PORT = Settings.variableOf("admin.port");
+  private static final String METRICS_MOVED =
+      "variables.metricsPort != " + Planner.USUAL_METRICS_PORT;
 
   private final Cel cel = new Cel();
   private final InjectOptions options;
@@ -47,6 +50,7 @@ final class PodExpressions {
     values.put("grace", times.grace());
 
     sample.addedContainers().forEach(this::generalise);
+    generaliseRedirector(sample.redirector());
     generaliseSidecar(sample.sidecar());
     cel.compute(sample.hook().get("httpGet", "port"), "variables.adminPort");
     cel.compute(
@@ -73,16 +77,6 @@ final class PodExpressions {
   private void generalise(Node container) {
     Node env = container.get("env");
     set(env, Settings.variableOf("ports"), "variables.pairs");
-    setIf(
-        env,
-        METRICS_PORT,
-        "string(variables.metricsPort)",
-        "variables.metricsPort != " + Planner.USUAL_METRICS_PORT);
-    setIf(
-        env,
-        ADMIN_PORT,
-        "string(variables.adminPort)",
-        "variables.adminPort != " + Container.USUAL_ADMIN_PORT);
     cel.compute(container.get("resources"), "variables.resources");
     cel.onlyIf(container.get("resources"), "!variables.sharesResources");
     cel.onlyIf(
@@ -90,8 +84,26 @@ final class PodExpressions {
         "!has(variables.security.seccompProfile)");
   }
 
+  /** It gets the sidecar's own ports where {@link AddedVariables} would give them. */
+  private void generaliseRedirector(Node redirector) {
+    Node env = redirector.get("env");
+    // The sample relays no default port, so if it has them, every pod needs them.
+    String needed =
+        env.named(ADMIN_PORT).isPresent()
+            ? "true"
+            : "variables.fronted.exists(port, port in %s)"
+                .formatted(Cel.list(AddedVariables.DEFAULT_PORTS));
+    boolean metricsGiven = options.variables().containsKey(METRICS_PORT);
+    cel.onlyIf(
+        compute(env, METRICS_PORT, "string(variables.metricsPort)"),
+        metricsGiven ? needed : needed + " && " + METRICS_MOVED);
+    cel.onlyIf(compute(env, ADMIN_PORT, "string(variables.adminPort)"), needed);
+  }
+
   private void generaliseSidecar(Node sidecar) {
     Node env = sidecar.get("env");
+    setIf(env, METRICS_PORT, "string(variables.metricsPort)", METRICS_MOVED);
+    set(env, ADMIN_PORT, "string(variables.adminPort)");
     set(env, Times.GRACE_PERIOD, "string(variables.grace)");
     set(env, Times.RESERVE, times.reserveText());
     setIf(env, Times.SETTLE_MIN, times.lagText(), "variables.lagMillis > 0");
@@ -107,20 +119,24 @@ final class PodExpressions {
 
   /** A setting that the user gave stays as it is. */
   private void set(Node env, String name, String expression) {
-    if (options.variables().containsKey(name)) {
-      return;
+    if (!options.variables().containsKey(name)) {
+      compute(env, name, expression);
     }
+  }
+
+  private void setIf(Node env, String name, String expression, String condition) {
+    if (!options.variables().containsKey(name)) {
+      cel.onlyIf(compute(env, name, expression), condition);
+    }
+  }
+
+  /** Returns the variable, which is added if the sample lacks it. */
+  private Node compute(Node env, String name, String expression) {
     if (!env.named(name).isPresent()) {
       long literal = env.items().stream().takeWhile(each -> each.get("value").isPresent()).count();
       env.insert((int) literal, Node.mapping().put("name", name).put("value", ""));
     }
     cel.compute(env.named(name).get("value"), expression);
-  }
-
-  private void setIf(Node env, String name, String expression, String condition) {
-    set(env, name, expression);
-    if (!options.variables().containsKey(name)) {
-      cel.onlyIf(env.named(name), condition);
-    }
+    return env.named(name);
   }
 }

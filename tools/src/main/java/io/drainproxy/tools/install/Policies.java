@@ -90,7 +90,6 @@ final class Policies {
         entry("webName", Cel.wholeMatch(DataStores.WEB)),
         entry("mostPorts", Integer.toString(Installer.MOST_PORTS)),
         entry("offsets", Cel.list(IntStream.range(0, PORTS_TRIED).boxed().toList())),
-        entry("usualAdminPort", Integer.toString(Container.USUAL_ADMIN_PORT)),
         entry("listenPort", Integer.toString(RoutePlanner.REDIRECT_LISTEN_PORT)),
         entry("shell", Cel.wholeMatch(Container.SHELL)),
         entry("scriptOption", Cel.wholeMatch(Container.SCRIPT_OPTION)),

@@ -95,6 +95,9 @@ public final class SidecarOptions {
           if (Settings.variableOf(bare).equals(Settings.variableOf("redirect.user"))) {
             throw new UserError("--set " + key + ": inject takes it from the sidecar's runAsUser");
           }
+          if (bare.equals("routing")) {
+            throw new UserError("--set " + key + ": choose the routing with --routing");
+          }
           variables.put(Settings.variableOf(bare), value.strip());
         });
     return variables;

@@ -54,13 +54,12 @@
     (variables.containers.map(c, c.?ports.orValue([]).map(p, string(p.containerPort)).join(" ")) +
       variables.called.map(ports, ports.filter(port, port.matches("^[0-9]+$")).join(" ")))
       .join(" ").findAll("[0-9]+").map(port, int(port))
-# A port need not be declared to be in use. Envoy's admin port is the same as ours by custom.
+# A port need not be declared to be in use.
 - name: avoided
   expression: |-
     variables.taken + (variables.containers.map(c,
-      (c.?command.orValue([]) + c.?args.orValue([]) + c.?env.orValue([]).map(e, e.?value.orValue(""))).join(" ") +
-        (c.?image.orValue("").contains("envoy") ? " ${usualAdminPort}" : "")).join(" ") +
-      " " + variables.annotations[?"prometheus.io/port"].orValue(""))
+      (c.?command.orValue([]) + c.?args.orValue([]) + c.?env.orValue([]).map(e, e.?value.orValue(""))).join(" "))
+      .join(" ") + " " + variables.annotations[?"prometheus.io/port"].orValue(""))
       .findAll("[\\w.]*\\d{4}[\\w.]*").filter(word, size(word) <= 5 && word.matches("^\\d+$")).map(word, int(word))
 - name: offsets
   expression: |-

@@ -158,6 +158,22 @@ class InstallCommandTest {
   }
 
   @Test
+  void podsGetTheRoutingAndAnUncommonAdminPortWhateverTheirImages() {
+    assertThat(install(OFFLINE).out())
+        .contains("DRAIN_ROUTING", "27901 + n")
+        .doesNotContain("envoy");
+  }
+
+  @Test
+  void theInitContainerGetsTheSidecarsPortsOnlyWhereItNeedsThem() {
+    String where = "variables.fronted.exists(port, port in [9901, 9902])";
+
+    assertThat(install(OFFLINE).out()).contains(where);
+    assertThat(install(OFFLINE, "--image=drain-proxy:0.1.0").out())
+        .doesNotContain(where, "DRAIN_ROUTING");
+  }
+
+  @Test
   void aSettingStaysText() {
     Output output = install(OFFLINE, "--set", "termination-log=/a: \"\"}]\\ ${name} \n---\nb");
 
@@ -178,6 +194,7 @@ class InstallCommandTest {
         "--set=stop.signal=TERM | use drain-proxy inject",
         "--set=grace-period=soon | expected a duration",
         "--set=admin.port=9902 | 9902 is in use",
+        "--set=routing=port | --routing",
         "--set=ports=1:2 | works the ports out"
       })
   void aBadOptionIsNamed(String option, String message) {

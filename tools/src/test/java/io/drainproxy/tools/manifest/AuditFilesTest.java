@@ -32,7 +32,7 @@ class AuditFilesTest {
                 ALONE.replace("web", "worker"),
                 INJECTED.replace("web", "safe"),
                 WEB,
-                edit(INJECTED, "port: 9901", "port: 9902").replace("web", "broken")));
+                edit(INJECTED, "port: 27901", "port: 9902").replace("web", "broken")));
 
     assertThat(run.exit()).isEqualTo(1);
     assertThat(run.out().lines().filter(line -> line.matches("[a-z].*")))
@@ -85,10 +85,10 @@ class AuditFilesTest {
         INJECTED.replace(SidecarImage.DEFAULT.name(), "example.com/drain-proxy:0.1.0"),
         edit(INJECTED, "Seconds: 60", "Seconds: 90"),
         edit(INJECTED, "Seconds: 60", "Seconds: 30"),
-        edit(INJECTED, "port: 9901", "port: 9902"),
+        edit(INJECTED, "port: 27901", "port: 9902"),
         edit(
             INJECTED,
-            "httpGet:\n                path: /drain\n                port: 9901",
+            "httpGet:\n                path: /drain\n                port: 27901",
             "sleep: {seconds: 5}"),
         edit(INJECTED, "28000:", "28001:"),
         edit(INJECTED, "runAsUser: 65532", "runAsUser: 1000"));

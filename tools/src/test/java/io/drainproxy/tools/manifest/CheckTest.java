@@ -25,7 +25,7 @@ class CheckTest {
   private static final String SIGNAL = read(EXAMPLES.resolve("direct-signal.yaml"));
   private static final String REDIRECT = read(EXAMPLES.resolve("redirect.yaml"));
   private static final String HOOK =
-      "httpGet:\n                path: /drain\n                port: 9901";
+      "httpGet:\n                path: /drain\n                port: 27901";
 
   /** Marks the line of a manifest's one fault. */
   private static final String HERE = " # here";
@@ -46,11 +46,12 @@ class CheckTest {
         arguments("hook-missing", fault(" containers:", " containers:\n        - name: worker")),
         arguments(
             "hook-missing", edit(edit(GOOD, HOOK, "sleep: {seconds: 5}"), "# holds", "# here")),
-        arguments("hook-port", fault("port: 9901", "port: admin")),
-        arguments("hook-port", fault("port: 9901", "port: \"9901\"")),
-        arguments("hook-port", fault("port: 9901", "port: 9902")),
-        arguments("hook-port", fault("port: 9901", "port: 9901\n                host: localhost")),
-        arguments("hook-port", fault("port: 9901", "port: 9901\n                scheme: HTTPS")),
+        arguments("hook-port", fault("port: 27901", "port: admin")),
+        arguments("hook-port", fault("port: 27901", "port: \"27901\"")),
+        arguments("hook-port", fault("port: 27901", "port: 9902")),
+        arguments(
+            "hook-port", fault("port: 27901", "port: 27901\n                host: localhost")),
+        arguments("hook-port", fault("port: 27901", "port: 27901\n                scheme: HTTPS")),
         arguments(
             "hook-untrusted",
             edit(
@@ -59,7 +60,10 @@ class CheckTest {
                 "name: drain-proxy" + HERE)),
         arguments(
             "hook-get",
-            edit(GOOD, HOOK, "exec: {command: [curl, -fsS, 'localhost:9901/drain']}" + HERE)),
+            edit(GOOD, HOOK, "exec: {command: [curl, -fsS, 'localhost:27901/drain']}" + HERE)),
+        arguments(
+            "no-sidecar",
+            withApp(WEB, "lifecycle: {preStop: {httpGet: {path: /drain, port: 27901}}}" + HERE)),
         arguments(
             "no-sidecar",
             withApp(WEB, "lifecycle: {preStop: {httpGet: {path: /drain, port: 9901}}}" + HERE)));
@@ -79,7 +83,7 @@ class CheckTest {
         arguments(
             "service-target",
             edit(fault("targetPort: http", "targetPort: http"), "8000:8080", "8001:8080")),
-        arguments("admin-exposed", GOOD + "    - {port: 9901}" + HERE),
+        arguments("admin-exposed", GOOD + "    - {port: 27901}" + HERE),
         arguments(
             "network-policy",
             GOOD + policy("[{port: 8080}]").replace("web", "native-sidecar").strip() + HERE));
@@ -131,7 +135,7 @@ class CheckTest {
         arguments("probe", fault("port: 8080\n", "port: http").replace(HERE, HERE + "\n")),
         arguments("probe", withApp(GOOD, "livenessProbe: {tcpSocket: {port: 8000}}" + HERE)),
         arguments(
-            "probe", withApp(GOOD, "livenessProbe: {httpGet: {path: /drain, port: 9901}}" + HERE)),
+            "probe", withApp(GOOD, "livenessProbe: {httpGet: {path: /drain, port: 27901}}" + HERE)),
         arguments("probe", fault("path: /live", "path: /ready")),
         arguments("probe", fault("path: /ready", "path: /live")),
         arguments("probe", fault("port: 9902", "port: 8000")),
@@ -163,7 +167,13 @@ class CheckTest {
     return Stream.of(
         arguments(
             "redirect-settings", edit(edit(REDIRECT, ports, ports + HERE), "28000:", "28001:")),
-        arguments("redirect-settings", ofRedirector("{name: DRAIN_METRICS_PORT, value: '7000'}")),
+        arguments("routing", with("DRAIN_ROUTING", "value: redirect")),
+        arguments(
+            "routing",
+            edit(
+                edit(REDIRECT, "DRAIN_ROUTING", "DRAIN_ROUTING" + HERE),
+                "value: redirect",
+                "value: port")),
         arguments("redirect-user", ofRedirector("{name: DRAIN_REDIRECT_USER, value: '1000'}")),
         arguments(
             "redirect-user",
@@ -214,15 +224,18 @@ class CheckTest {
     return Stream.of(
         edit(GOOD, "targetPort: http", "targetPort: 8000"),
         GOOD + "    - {port: 9902, targetPort: drain-metrics}\n    - {port: 53, protocol: UDP}\n",
-        edit(GOOD, HOOK, "exec: {command: [curl, -XPOST, 'http://127.0.0.1:9901/drain']}"),
-        edit(GOOD, HOOK, "exec: {command: [sh, -c, 'curl -sd x localhost:9901/drain']}"),
-        edit(GOOD, HOOK, "exec: {command: [wget, --post-data=, 'localhost:9901/drain']}"),
+        edit(GOOD, HOOK, "exec: {command: [curl, -XPOST, 'http://127.0.0.1:27901/drain']}"),
+        edit(GOOD, HOOK, "exec: {command: [sh, -c, 'curl -sd x localhost:27901/drain']}"),
+        edit(GOOD, HOOK, "exec: {command: [wget, --post-data=, 'localhost:27901/drain']}"),
         withApp(GOOD, "command: [sh, -c, 'migrate && exec serve']"),
         withApp(GOOD, "command: [sh, -c, 'trap stop TERM; serve & wait']"),
         withApp(GOOD, "command: [bash, -c, 'serve --port $(PORT)']"),
         withApp(SIGNAL, "command: [sh, -c, 'migrate; serve']"),
         edit(with("APP_PORT", "value: '8080'"), "8000:8080", "8000:$(APP_PORT)"),
         GOOD + "  externalTrafficPolicy: Local\n",
+        with("DRAIN_ROUTING", "value: port"),
+        ofRedirector("{name: DRAIN_METRICS_PORT, value: '7000'}"),
+        ofRedirector("{name: DRAIN_ADMIN_PORT, value: '7000'}"),
         REDIRECT + policy("[{port: 8080}]").replace("web", "redirect"));
   }
 
@@ -234,7 +247,7 @@ class CheckTest {
 
   @Test
   void aRefusedSettingDoesNotHideOtherFaults() {
-    String three = edit(with("DRAIN_SETLE_MIN", "value: 5s"), "port: 9901", "port: 1");
+    String three = edit(with("DRAIN_SETLE_MIN", "value: 5s"), "port: 27901", "port: 1");
 
     Map<String, Object> json =
         JSON.std.mapFrom(check(edit(three, "\"60\"", "long"), "--json").out());
@@ -272,8 +285,8 @@ class CheckTest {
             "          env:\n",
             "          volumeMounts: [{name: v, mountPath: /etc/drain}]\n          env:\n");
 
-    assertThat(check(mounted + configMap("a.conf: admin.port = 7000")).out())
-        .contains("write port: 7000");
+    assertThat(check(mounted + configMap("a.conf: metrics.port = 8080")).out())
+        .contains("8080 (metrics.port)");
     assertThat(check(mounted + configMap("a.conf: setle.min = 1")).out())
         .contains("unknown setting setle.min (line 1)");
     assertThat(check(mounted + configMap("a.conf: include \"other.conf\"")).output())

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InjectTest {
-  private static final Node HOOK = yaml("{httpGet: {path: /drain, port: 9901}}");
+  private static final Node HOOK = yaml("{httpGet: {path: /drain, port: 27901}}");
 
   @Test
   void writesTheSidecarIntoTheTextAndTouchesNothingElse() {
@@ -284,7 +284,7 @@ class InjectTest {
 
     String plain = uninject(example).output();
 
-    assertThat(plain).doesNotContain("9901", "initContainers", "lifecycle", "annotations");
+    assertThat(plain).doesNotContain("27901", "initContainers", "lifecycle", "annotations");
     assertThat(app(plain).get("ports")).isEqualTo(yaml("[{name: http, containerPort: 8080}]"));
     assertThat(uninject(edit(example, "targetPort: http", "targetPort: 8000")).refusal())
         .contains("targets the proxy's port 8000 by number");

@@ -29,11 +29,11 @@ class MeshTest {
       delimiter = '|',
       textBlock =
           """
-    25, 587   | --routing=redirect | 25, 587,9901
-    25,9901   | --routing=redirect | 25,9901
-    25,8080   | --routing=redirect | 25,8080,9901
-    25,8080   | --routing=port     | 25,8080,8000,9901
-    8070-8090 | --routing=port     | 8070-8090,8000,9901
+    25, 587   | --routing=redirect | 25, 587,27901
+    25,27901  | --routing=redirect | 25,27901
+    25,8080   | --routing=redirect | 25,8080,27901
+    25,8080   | --routing=port     | 25,8080,8000,27901
+    8070-8090 | --routing=port     | 8070-8090,8000,27901
     """)
   void exclusionsThatThePodHasGoOnHolding(String old, String routing, String expected) {
     assertThat(annotation(withAnnotations(WEB, SKIPPED + ": '" + old + "'"), SKIPPED, routing))
@@ -43,7 +43,7 @@ class MeshTest {
   @Test
   void anExclusionOfTheNamespaceIsNotOverridden() {
     assertThat(annotation(WEB + namespace("annotations: {" + SKIPPED + ": '25'}"), SKIPPED))
-        .isEqualTo("25,9901");
+        .isEqualTo("25,27901");
   }
 
   @Test

@@ -127,14 +127,14 @@ class PortRoutingTest {
   @Test
   void theProxyAvoidsPortsThatThePodUses() {
     String port = "containerPort: 8080\n";
-    String envoy = edit(WEB, port, "containerPort: 8000\n            - containerPort: 9901\n");
+    String busy = edit(WEB, port, "containerPort: 8000\n            - containerPort: 27901\n");
 
-    String out = injectSoundly(envoy, BY_PORT).out();
+    String out = injectSoundly(busy, BY_PORT).out();
 
     assertThat(variable(proxy(out), "DRAIN_PORTS")).isEqualTo("8001:8000");
-    assertThat(variable(proxy(out), "DRAIN_ADMIN_PORT")).isEqualTo("9903");
+    assertThat(variable(proxy(out), "DRAIN_ADMIN_PORT")).isEqualTo("27902");
     assertThat(variable(proxy(out), "DRAIN_METRICS_PORT")).isEmpty();
-    assertThat(out).contains("excludeInboundPorts: \"9903\"");
+    assertThat(out).contains("excludeInboundPorts: \"27902\"");
   }
 
   @Test

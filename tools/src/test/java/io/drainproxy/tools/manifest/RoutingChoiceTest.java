@@ -146,13 +146,13 @@ class RoutingChoiceTest {
   @Test
   void bothContainersAvoidPortsThatTheAppOnlyMentions() {
     String out =
-        injectSoundly(withApp(WEB, "args: [--admin=:9901]\nenv: [{name: RPC, value: '28000'}]"))
+        injectSoundly(withApp(WEB, "args: [--admin=:27901]\nenv: [{name: RPC, value: '28000'}]"))
             .out();
 
     for (Node container : List.of(proxy(out), redirector(out))) {
       assertThat(variable(container, "DRAIN_PORTS")).isEqualTo("28001:8080");
-      assertThat(variable(container, "DRAIN_ADMIN_PORT")).isEqualTo("9903");
     }
+    assertThat(variable(proxy(out), "DRAIN_ADMIN_PORT")).isEqualTo("27902");
   }
 
   @Test
@@ -209,7 +209,7 @@ class RoutingChoiceTest {
   void whatTheManifestCannotSettleIsPointedOut() {
     String vpn = withApp(WEB, "securityContext: {capabilities: {add: [NET_ADMIN]}}");
 
-    assertThat(injectSoundly(vpn).err()).contains("firewall", "[9901, 9902, 28000]");
+    assertThat(injectSoundly(vpn).err()).contains("firewall", "[9902, 27901, 28000]");
     assertThat(inject(withApp(WEB, "command: [sh, -c, 'migrate; serve']")).err())
         .contains("below a shell", "all 60s");
     assertThat(injectSoundly(WEB).err()).doesNotContain("firewall", "shell");

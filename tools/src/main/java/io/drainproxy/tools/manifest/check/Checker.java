@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Runs every rule on workloads, with the sidecar or without. It judges one at a time. */
 public final class Checker {
@@ -127,9 +128,11 @@ public final class Checker {
                     "remove container %s, then run drain-proxy inject".formatted(init.name())));
     for (Container app : workload.apps()) {
       Node port = app.preStop().get("httpGet", "port");
-      // Other programs have a /drain too, so only the proxy's usual port gives this away.
-      int usual = Container.USUAL_ADMIN_PORT;
-      if (app.hasDrainHook() && port.equals(Node.of(usual)) && !workload.uses(usual)) {
+      // Other programs have a /drain too, so only the proxy's usual ports give this away.
+      boolean atAdminPort =
+          Stream.of(Container.USUAL_ADMIN_PORT, Container.DEFAULT_ADMIN_PORT)
+              .anyMatch(usual -> port.equals(Node.of(usual)) && !workload.uses(usual));
+      if (app.hasDrainHook() && atAdminPort) {
         fault(
             workload,
             port,

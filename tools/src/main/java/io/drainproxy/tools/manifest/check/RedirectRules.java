@@ -77,7 +77,9 @@ final class RedirectRules {
         .ifPresent(
             bar ->
                 privilege(
-                    init.node(), "cannot run: " + bar, "run drain-proxy inject --routing port"));
+                    init.node(),
+                    "cannot install the rules: " + bar,
+                    "run drain-proxy inject --routing port"));
   }
 
   private void privilege(Node at, String problem, String fix) {
@@ -90,17 +92,37 @@ final class RedirectRules {
         own,
         "ports",
         s -> s.ports().stream().map(m -> m.listen() + ":" + m.app()).sorted().toList());
-    same(own, "admin.port", Settings::adminPort);
-    same(own, "metrics.port", Settings::metricsPort);
+    if (subject.proxy().isBeforeLease()) {
+      same(own, "admin.port", Settings::adminPort);
+      same(own, "metrics.port", Settings::metricsPort);
+    } else {
+      clientAddress(own);
+    }
     int user =
         workload.security(subject.proxy(), "runAsUser").integer().orElse(Container.PROXY_USER);
     if (read.knows("redirect.user") && own.redirectUser() != user) {
       subject.fault(
           read.sourceOf("redirect.user"),
           "redirect-user",
-          "the rules expect the sidecar to run as user %d, but it runs as %d, so it could not reach the app"
+          "the rules expect the sidecar to run as user %d, but it runs as %d, so no traffic would pass through it"
               .formatted(own.redirectUser(), user),
           "set DRAIN_REDIRECT_USER to \"%d\" in container %s".formatted(user, init.name()));
+    }
+  }
+
+  /** Only a notice, since release 0.2.0 wrote its pods this way. */
+  private void clientAddress(Settings own) {
+    String key = "client-address";
+    boolean wanted = subject.settings().clientAddress() != Settings.ClientAddress.NONE;
+    boolean told = own.clientAddress() != Settings.ClientAddress.NONE;
+    if (read.knows(key) && subject.read().knows(key) && wanted != told) {
+      subject
+          .findings()
+          .notice(
+              read.sourceOf(key),
+              "redirect-settings",
+              "only one of the two containers has client-address, which makes it fatal if the rules cannot be installed",
+              "give both containers the same " + Settings.variableOf(key));
     }
   }
 

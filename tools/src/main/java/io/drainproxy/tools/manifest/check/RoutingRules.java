@@ -1,6 +1,7 @@
 package io.drainproxy.tools.manifest.check;
 
 import io.drainproxy.config.PortMapping;
+import io.drainproxy.config.Settings;
 import io.drainproxy.tools.manifest.model.Marker;
 import io.drainproxy.tools.manifest.model.Policy;
 import io.drainproxy.tools.manifest.model.Route;
@@ -12,6 +13,7 @@ final class RoutingRules {
   private RoutingRules() {}
 
   static void check(Subject subject) {
+    setting(subject);
     for (Route route : subject.workload().routes()) {
       if (route.isTcp()) {
         subject
@@ -22,6 +24,30 @@ final class RoutingRules {
     }
     if (subject.read().knows("ports") && !subject.isRedirected()) {
       subject.settings().ports().forEach(mapping -> policies(subject, mapping));
+    }
+  }
+
+  private static void setting(Subject subject) {
+    Settings.Routing routing = subject.settings().routing();
+    Node at = subject.read().sourceOf("routing");
+    if (subject.read().isSet("routing") && subject.proxy().isBeforeLease()) {
+      subject.fault(
+          at,
+          "routing",
+          "the sidecar's image is too old for the setting routing, and would refuse to start",
+          "run drain-proxy inject --image with the image that you want");
+    } else if (routing == Settings.Routing.PORT && subject.isRedirected()) {
+      subject.fault(
+          at,
+          "routing",
+          "the pod installs the redirect, but the sidecar has routing port and would not use it",
+          "set DRAIN_ROUTING to redirect");
+    } else if (routing == Settings.Routing.REDIRECT && !subject.isRedirected()) {
+      subject.fault(
+          at,
+          "routing",
+          "the sidecar serves only what is redirected, but no init container installs the redirect",
+          "run drain-proxy inject --routing redirect; or, for port routing, remove DRAIN_ROUTING");
     }
   }
 

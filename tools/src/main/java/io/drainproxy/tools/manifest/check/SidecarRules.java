@@ -1,6 +1,7 @@
 package io.drainproxy.tools.manifest.check;
 
 import io.drainproxy.config.Durations;
+import io.drainproxy.config.Settings;
 import io.drainproxy.tools.manifest.model.Marker;
 import io.drainproxy.tools.manifest.model.Quantity;
 import io.drainproxy.tools.manifest.model.SidecarImage;
@@ -43,6 +44,16 @@ final class SidecarRules {
               "old-sidecar",
               "its sidecar is set up as the first release did it, which keeps only %s for the app to stop"
                   .formatted(Durations.format(subject.settings().budget().reserve())),
+              "run drain-proxy inject");
+    } else if (subject.isRedirected()
+        && subject.read().knows("routing")
+        && subject.settings().routing() == Settings.Routing.AUTO) {
+      subject
+          .findings()
+          .notice(
+              subject.read().sourceOf("routing"),
+              "old-sidecar",
+              "its sidecar is not told of the redirect, so on a node that refuses the rules its own ports would serve any caller",
               "run drain-proxy inject");
     }
   }

@@ -1,21 +1,14 @@
 package io.drainproxy.tools.manifest.inject;
 
-import io.drainproxy.config.Settings;
 import io.drainproxy.tools.manifest.model.Container;
 import io.drainproxy.tools.manifest.plan.Planner;
 import io.drainproxy.tools.manifest.yaml.Node;
-import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * The two containers that a pod gains, before anything of that pod is filled in. The examples hold
  * the same ones; a test keeps them in step.
  */
 public final class AddedContainers {
-  /** The sidecar's settings that the redirect's rules depend on. */
-  public static final List<String> SHARED_VARIABLES =
-      Stream.of("ports", "admin.port", "metrics.port").map(Settings::variableOf).toList();
-
   static final String METRICS_PORT_NAME = "drain-metrics";
 
   private static final Node SIDECAR =

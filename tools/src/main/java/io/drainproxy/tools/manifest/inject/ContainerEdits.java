@@ -10,7 +10,6 @@ import io.drainproxy.tools.manifest.plan.InjectOptions;
 import io.drainproxy.tools.manifest.plan.Plan;
 import io.drainproxy.tools.manifest.plan.Planner;
 import io.drainproxy.tools.manifest.yaml.Node;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,7 +54,7 @@ final class ContainerEdits {
       sidecar.put("image", SidecarImage.DEFAULT.name());
     }
     options.image().ifPresent(image -> sidecar.put("image", image));
-    setVariables(sidecar, plan.variables());
+    setVariables(sidecar, AddedVariables.ofSidecar(plan, new Container(Container.INIT, sidecar)));
     setPorts();
     setProbeTimeouts();
     boolean resized = !sidecar.get("resources").equals(plan.resources());
@@ -101,8 +100,7 @@ final class ContainerEdits {
             .map(old -> old.container().node())
             .orElseGet(AddedContainers::redirector);
     init.put("image", sidecar.get("image").text());
-    Map<String, String> variables = new LinkedHashMap<>(plan.variables());
-    variables.keySet().retainAll(AddedContainers.SHARED_VARIABLES);
+    Map<String, String> variables = AddedVariables.ofRedirector(plan, proxy);
     workload
         .security(proxy, "runAsUser")
         .integer()

@@ -8,6 +8,7 @@ import io.drainproxy.tools.manifest.model.Marker;
 import io.drainproxy.tools.manifest.model.Mesh;
 import io.drainproxy.tools.manifest.model.ProxySettings;
 import io.drainproxy.tools.manifest.model.Routing;
+import io.drainproxy.tools.manifest.model.SidecarImage;
 import io.drainproxy.tools.manifest.model.Workload;
 import io.drainproxy.tools.manifest.plan.Decision;
 import io.drainproxy.tools.manifest.plan.Existing;
@@ -102,11 +103,11 @@ public final class Injector {
       left = carryOut(workload, found, Optional.of(former), changes);
       left.ifPresent(_ -> takeBack.run());
     }
-    if (left.isEmpty() && existing.routing() == Routing.PORT && workload.redirector().isPresent()) {
-      PortEdits.restoreServices(workload);
-      if (options.image().isEmpty()) {
-        notes.add(workload, "its sidecar's image must have the command redirect; --image sets it");
+    if (left.isEmpty() && workload.redirector().isPresent()) {
+      if (existing.routing() == Routing.PORT) {
+        PortEdits.restoreServices(workload);
       }
+      noteKeptImage(workload, existing);
     }
     return left.map(
         cause ->
@@ -115,6 +116,22 @@ public final class Injector {
                 cause.place(),
                 "its sidecar stays as it is, since " + cause.why(),
                 cause.remedy()));
+  }
+
+  /** An image that the user once chose stays, and may not know what the pod now asks of it. */
+  private void noteKeptImage(Workload workload, Existing existing) {
+    Node sidecar = workload.proxy().orElseThrow().node();
+    boolean gainsSetting =
+        sidecar.get("env").named(AddedVariables.ROUTING).isPresent()
+            && !existing.variables().containsKey(AddedVariables.ROUTING);
+    if ((gainsSetting || existing.routing() == Routing.PORT)
+        && options.image().isEmpty()
+        && !sidecar.get("image").text().equals(SidecarImage.DEFAULT.name())) {
+      notes.add(
+          workload,
+          "its sidecar's image may be too old for this release's redirect, and would then not"
+              + " start; --image sets it");
+    }
   }
 
   /** The exceptions stay, and so do the ports unless they are to change. */

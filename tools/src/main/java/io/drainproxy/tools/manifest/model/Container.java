@@ -23,7 +23,11 @@ public record Container(String list, Node node) {
   /** The user and group of the proxy's image. */
   public static final int PROXY_USER = 65532;
 
-  public static final int USUAL_ADMIN_PORT = 9901;
+  /** The admin port of a sidecar that is not told another. */
+  public static final int DEFAULT_ADMIN_PORT = 9901;
+
+  /** What a new pod gets instead, since apps bind the default without declaring it. */
+  public static final int USUAL_ADMIN_PORT = 27_901;
 
   /** The path of a hook that waits for a drain, and starts none. */
   public static final String JOIN_PATH = "/drain?join";
@@ -73,6 +77,11 @@ public record Container(String list, Node node) {
   /** Whether it runs {@code drain-proxy redirect}. */
   boolean isRedirector() {
     return (name().equals(REDIRECTOR) || hasProxyImage()) && commandLine().contains("redirect");
+  }
+
+  /** Whether its image's tag says that it is {@link SidecarImage#isBeforeLease}. */
+  public boolean isBeforeLease() {
+    return SidecarImage.DEFAULT.isBeforeLease(node.get("image").text());
   }
 
   private boolean hasProxyImage() {

@@ -21,6 +21,8 @@ public record SidecarImage(String name, String version) {
   /** What a build of the source calls the image, unless it is told otherwise. */
   private static final String LOCAL = "drain-proxy";
 
+  private static final String FIRST_WITH_LEASE = "0.3.0";
+
   private static final Pattern RELEASED =
       Pattern.compile(
           "(?<repository>[^@]+):v?(?<version>\\d{1,5}(\\.\\d{1,5}){2})(?<rest>[-@].*)?");
@@ -31,6 +33,14 @@ public record SidecarImage(String name, String version) {
     return other.matches()
         && (isDefaultRepository(other) || other.group("repository").endsWith("/" + LOCAL))
         && Arrays.compare(numbers(other.group("version")), numbers(version)) < 0;
+  }
+
+  /**
+   * Whether an image is of a release from before the lease. Such a sidecar refuses the setting
+   * {@code routing}, and its rules depend on its admin and metrics ports.
+   */
+  public boolean isBeforeLease(String image) {
+    return isNewerThan(image) && new SidecarImage(name, FIRST_WITH_LEASE).isNewerThan(image);
   }
 
   /** Whether an image was an earlier release's default, and so not the user's own choice. */

@@ -32,10 +32,6 @@ final class FreePorts {
           .forEach(call -> call.handler().get("port").integer().ifPresent(taken::add));
       container.commandLine().forEach(this::noteNumbers);
       container.node().get("env").items().forEach(each -> noteNumbers(each.get("value").text()));
-      // Envoy's admin port is the same as ours by custom, and is seldom declared.
-      if (container.node().get("image").text().contains("envoy")) {
-        mentioned.add(Container.USUAL_ADMIN_PORT);
-      }
     }
     noteNumbers(workload.annotation("prometheus.io/port").text());
     workload.routes().forEach(route -> route.target().integer().ifPresent(taken::add));

@@ -101,8 +101,9 @@ public final class Planner {
     Map<String, String> variables = new LinkedHashMap<>();
     existing.ifPresent(old -> variables.putAll(old.variables()));
     variables.putAll(options.variables());
-    ownPort("metrics.port", USUAL_METRICS_PORT, variables, free);
-    ownPort("admin.port", Container.USUAL_ADMIN_PORT, variables, free);
+    ownPort("metrics.port", USUAL_METRICS_PORT, USUAL_METRICS_PORT, variables, free);
+    ownPort(
+        "admin.port", Container.DEFAULT_ADMIN_PORT, Container.USUAL_ADMIN_PORT, variables, free);
     Routed routed = new RoutePlanner(workload, options, existing, free, notes).plan();
     List<Front> fronts =
         secrets
@@ -132,8 +133,12 @@ public final class Planner {
         List.copyOf(notes));
   }
 
-  /** Takes the user's choice of one of the proxy's own ports, or else the nearest free one. */
-  private void ownPort(String key, int usual, Map<String, String> variables, FreePorts free) {
+  /**
+   * Takes the user's choice of one of the proxy's own ports, or the one that the pod's sidecar has,
+   * or else the first free one from the usual number on.
+   */
+  private void ownPort(
+      String key, int unset, int usual, Map<String, String> variables, FreePorts free) {
     String name = Settings.variableOf(key);
     Optional<Integer> chosen = Node.of(variables.getOrDefault(name, "").strip()).integer();
     if (chosen.isPresent() && !free.claim(chosen.get())) {
@@ -143,9 +148,9 @@ public final class Planner {
           "%s %d is in use in this pod".formatted(key, chosen.get()),
           "choose another with --set %s=PORT".formatted(key));
     }
-    if (!variables.containsKey(name) && !(existing.isPresent() && free.claim(usual))) {
+    if (!variables.containsKey(name) && !(existing.isPresent() && free.claim(unset))) {
       int port = free.take(usual);
-      if (port != usual) {
+      if (port != unset) {
         variables.put(name, Integer.toString(port));
       }
     }

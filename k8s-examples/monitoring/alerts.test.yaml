@@ -24,7 +24,7 @@ tests:
         alertname: DrainReachedDeadline
         exp_alerts: []
 
-  - name: a loss in a drain is critical, a doubt is a warning, and a failure while serving is neither
+  - name: a loss in a drain fires, and a doubt or a failure while serving does not
     interval: 10s
     input_series:
       - series: 'drain_drains_total{namespace="shop", pod="slow", outcome="deadline"}'
@@ -37,10 +37,12 @@ tests:
         values: 0x30 1 stale
       - series: 'drain_exchanges_total{namespace="shop", pod="crashed", port="8000", result="app_failed"}'
         values: 0x30 1 stale
-      - series: 'drain_drains_total{namespace="shop", pod="db", outcome="lossy"}'
+      - series: 'drain_drains_total{namespace="shop", pod="db", outcome="unverified"}'
         values: 0x30 1 stale
       - series: 'drain_exchanges_total{namespace="shop", pod="db", port="8000", result="unverified"}'
         values: 0x30 1 stale
+      - series: 'drain_exchanges_total{namespace="shop", pod="db", port="8000", result="app_failed"}'
+        values: 0 1x30 stale
       - series: 'drain_drains_total{namespace="shop", pod="flaky", outcome="clean"}'
         values: 0x30 1 stale
       - series: 'drain_exchanges_total{namespace="shop", pod="flaky", port="8000", result="app_failed"}'
@@ -62,12 +64,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, namespace: shop, pod: crashed}
             exp_annotations:
-              summary: "shop/crashed lost something in its drain, or could not rule that out."
+              summary: "shop/crashed lost something in its drain."
               description: Its drain report gives each result, and what would have helped.
-          - exp_labels: {severity: warning, namespace: shop, pod: db}
+      - eval_time: 10m
+        alertname: DrainReachedDeadline
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, pod: slow}
             exp_annotations:
-              summary: "shop/db lost something in its drain, or could not rule that out."
-              description: Its drain report gives each result, and what would have helped.
+              summary: "shop/slow still had work when its drain ran out of time."
+              description: Its drain report says what was left. Shorten that work, or raise the grace period.
 
   - name: a refused hook fires, and a bad request does not
     interval: 10s

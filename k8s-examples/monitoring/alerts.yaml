@@ -1,5 +1,6 @@
 # A Prometheus rule file. For the Prometheus Operator, put "groups" under the spec of a PrometheusRule.
 # A drained pod is gone seconds later, so the rules about drains look back instead of using "for".
+# No rule fires on the outcome unverified, which means that nothing is known to be lost.
 groups:
   - name: drain-proxy
     rules:
@@ -15,9 +16,9 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.namespace }}/{{ $labels.pod }} lost something in its drain, or could not rule that out."
+          summary: "{{ $labels.namespace }}/{{ $labels.pod }} lost something in its drain."
           description: Its drain report gives each result, and what would have helped.
-      # Results are counted outside drains too, so this one also asks for a drain that was not clean.
+      # Results are counted outside drains too, so this one also asks for a drain that was spoiled.
       - alert: DrainLostRequests
         expr: |
           sum by (namespace, pod, result) (

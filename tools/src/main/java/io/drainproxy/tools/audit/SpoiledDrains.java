@@ -17,7 +17,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The drains that were not clean, as Events and termination messages still show them. */
+/** The drains that lost something, as Events and termination messages still show them. */
 final class SpoiledDrains {
   /** A pod keeps its last termination message for as long as it lives. */
   private static final Duration RECENT = Duration.ofDays(1);
@@ -102,7 +102,7 @@ final class SpoiledDrains {
     Key pod = podOf(sighting);
     Drain drain =
         new Drain(pod, sighting.time(), sighting.report().map(PodReport::summary).orElse(""));
-    if (drain.time().isAfter(since) && !List.of("clean", "resumed").contains(sighting.outcome())) {
+    if (drain.time().isAfter(since) && sighting.isSpoiled()) {
       byPod.merge(
           pod,
           drain,

@@ -23,6 +23,7 @@ record Comparison(Plan plan, Settings settings, Run bare, Run proxied) {
   List<String> advice() {
     List<String> advice =
         new ArrayList<>(proxied.report().map(PodReport::advice).orElse(List.of()));
+    proxied.report().flatMap(PodReport::caveat).ifPresent(advice::add);
     if (proxied.report().isEmpty()) {
       advice.add("the sidecar gave no report of the drain; --verbose shows its log");
     }
@@ -54,7 +55,7 @@ record Comparison(Plan plan, Settings settings, Run bare, Run proxied) {
       advice.add(
           "the proxy cannot see background jobs by itself: set DRAIN_WORK_CHECKS, or DRAIN_WORK_PRESET=spring");
     } else if (tally.jobsFinished() == 0
-        && proxied.report().map(PodReport::outcome).orElse("").equals("clean")) {
+        && proxied.report().filter(PodReport::succeeded).isPresent()) {
       advice.add(
           "no line of the app's output matched --job-done: check the pattern, and that the output is not buffered (--verbose shows it)");
     }

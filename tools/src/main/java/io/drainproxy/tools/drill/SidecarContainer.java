@@ -87,6 +87,7 @@ final class SidecarContainer {
     environment.put(Settings.variableOf("ports"), mapping + "/tls");
     environment.put(Settings.variableOf("admin.port"), ports.get(1).toString());
     environment.put(Settings.variableOf("metrics.port"), ports.get(2).toString());
+    environment.put(Settings.variableOf("routing"), "port");
     environment.put(Settings.variableOf("app.host"), "");
     environment.put(Settings.variableOf("termination-log"), "");
     // A rehearsal's report must not pass for a real pod's.

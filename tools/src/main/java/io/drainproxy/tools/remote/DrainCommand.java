@@ -13,12 +13,12 @@ import picocli.CommandLine.Spec;
     name = "drain",
     description = "Start a drain in the running sidecar, and wait for it to end.",
     footer =
-        "%nExits with 0 after a clean drain, and 1 if something was lost or it was called off.")
+        "%nExits with 0 after a clean or unverified drain, and 1 if something was lost or it was called off.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields
 public final class DrainCommand implements Callable<Integer> {
-  private static final String CLEAN = "drained: clean";
-  private static final Set<String> OUTCOMES =
-      Set.of(CLEAN, "drained: lossy", "drained: deadline", "resumed");
+  private static final Set<String> SUCCESSES = Set.of("drained: clean", "drained: unverified");
+  private static final Set<String> FAILURES =
+      Set.of("drained: lossy", "drained: deadline", "resumed");
 
   @Spec CommandSpec spec;
   @Mixin AdminPort admin;
@@ -27,10 +27,11 @@ public final class DrainCommand implements Callable<Integer> {
   public Integer call() {
     AdminClient client = admin.client();
     AdminClient.Answer answer = client.call("POST", "/drain", Duration.ZERO);
-    if (!OUTCOMES.contains(answer.body())) {
+    boolean succeeded = SUCCESSES.contains(answer.body());
+    if (!succeeded && !FAILURES.contains(answer.body())) {
       throw client.unexpected("/drain", answer);
     }
     spec.commandLine().getOut().println(answer.body());
-    return answer.body().equals(CLEAN) ? 0 : 1;
+    return succeeded ? 0 : 1;
   }
 }

@@ -25,7 +25,22 @@ public record PodReport(DrainReport report) {
     return Terminal.safe(String.valueOf(report.outcome()));
   }
 
-  /** Whether a request or some work is known to be lost, which is more than being unverified. */
+  /** Whether the drain ran to its end, and its sidecar knows of nothing that was lost. */
+  public boolean succeeded() {
+    return outcome().equals("clean") || isUnverified();
+  }
+
+  /** Returns what a drill must add to its own count, if the sidecar could not see everything. */
+  public Optional<String> caveat() {
+    return Optional.of(
+            "the drain was unverified: the sidecar knows of no loss, but could not see all the traffic, so only the drill's own requests are accounted for")
+        .filter(_ -> isUnverified());
+  }
+
+  /**
+   * Whether a request or some work is known to be lost. The outcome does not tell, since sidecars
+   * up to release 0.2.0 call a drain lossy for what they could not verify.
+   */
   public boolean showsLoss() {
     boolean workLeft =
         outcome().equals("deadline")
@@ -71,6 +86,10 @@ public record PodReport(DrainReport report) {
 
   public Map<String, Object> asJson() {
     return Json.fields(report);
+  }
+
+  private boolean isUnverified() {
+    return outcome().equals("unverified");
   }
 
   private static String describe(ExchangeLine line) {

@@ -77,7 +77,7 @@ public final class ReportsCommand implements Callable<Integer> {
     showInOrder(held, kubectl);
     if (held.isEmpty()) {
       note(
-          "No Event in %s holds a drain. Events last about an hour, and a clean drain leaves one only after 'inject --events'."
+          "No Event in %s holds a drain. Events last about an hour, and a drain without a loss leaves one only after 'inject --events'."
               .formatted(scope(kubectl)));
     }
     return 0;

@@ -72,6 +72,13 @@ public record Sighting(
         .map(report -> of(pod, time(terminated.text("finishedAt")), pod.name(), "", report));
   }
 
+  /** Whether the report shows a loss or work left undone, or there is only a failed hook. */
+  public boolean isSpoiled() {
+    return report
+        .map(it -> !it.succeeded() && !outcome.equals("resumed"))
+        .orElse(outcome.equals(HOOK_FAILED));
+  }
+
   /** Is equal for two sightings of the same thing, such as a report in a pod and in an Event. */
   List<Object> identity() {
     return List.of(namespace, pod, outcome, report.isPresent() ? report.get() : time);
@@ -80,8 +87,7 @@ public record Sighting(
   /** Whether this is the kubelet's word on a drain of which the other has the whole report. */
   boolean isExplainedBy(Sighting other) {
     return outcome.equals(HOOK_FAILED)
-        && other.report.isPresent()
-        && !other.outcome.equals("clean")
+        && other.report.filter(it -> !it.succeeded()).isPresent()
         && Duration.between(time, other.time).abs().toMinutes() < 10;
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainproxy.config.Header;
+import io.drainproxy.config.Settings;
 import io.drainproxy.config.Signal;
 import io.drainproxy.config.StopMethod;
 import io.drainproxy.config.UserError;
@@ -22,6 +23,13 @@ class DrillOptionsTest {
     DrillCommand command = new DrillCommand();
     new CommandLine(command).parseArgs(arguments);
     return command.options.plan(environment);
+  }
+
+  @Test
+  void theSidecarServesItsOwnPortWhateverThePodsRouting() {
+    Plan plan = plan(Map.of("DRAIN_ROUTING", "redirect"), "--port=8080", "app");
+
+    assertThat(SidecarContainer.settings(plan).routing()).isEqualTo(Settings.Routing.PORT);
   }
 
   @Test

@@ -78,6 +78,15 @@ class SummaryTest {
     assertThat(compare(run, run).advice()).anyMatch(text -> text.contains("DRAIN_STOP_SIGNAL"));
   }
 
+  @Test
+  void whatTheSidecarCouldNotSeeIsSaidAndFailsNothing() {
+    var report = PodReport.parse("{\"event\":\"drain\",\"outcome\":\"unverified\"}");
+    Run run = new Run(acceptedJobs(0, 0), Ending.EXITED, 5, 5, report);
+
+    assertThat(compare(run, run).passed()).isTrue();
+    assertThat(compare(run, run).advice()).anyMatch(text -> text.contains("could not see"));
+  }
+
   private Comparison compare(Run bare, Run proxied) {
     return new Comparison(plan, SidecarContainer.settings(plan), bare, proxied);
   }

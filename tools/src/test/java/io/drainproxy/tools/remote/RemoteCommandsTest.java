@@ -57,8 +57,14 @@ class RemoteCommandsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"200,drained: clean,0", "200,drained: deadline,1", "409,resumed,1"})
-  void drainPrintsTheOutcomeAndSucceedsOnlyWhenClean(int status, String outcome, int exitCode) {
+  @CsvSource({
+    "200,drained: clean,0",
+    "200,drained: unverified,0",
+    "200,drained: lossy,1",
+    "200,drained: deadline,1",
+    "409,resumed,1"
+  })
+  void drainPrintsTheOutcomeAndFailsOnlyOnALossOrAResume(int status, String outcome, int exitCode) {
     answer(status, outcome + "\n");
 
     assertThat(run("drain", "--port", port)).isEqualTo(exitCode);

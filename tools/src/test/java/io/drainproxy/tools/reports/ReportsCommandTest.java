@@ -57,6 +57,17 @@ class ReportsCommandTest {
   }
 
   @Test
+  void anUnverifiedDrainIsShownAndDoesNotExplainAFailedHook() {
+    String report = LOSSY.replace("lossy", "unverified").replace("app_failed", "unverified");
+    kubectl.answer("source", list(reportEvent("web-a", report)));
+
+    assertThat(run()).isZero();
+
+    assertThat(out.toString())
+        .contains("web-a  unverified after 5.3s: unverified 1", "web-a  its hook failed");
+  }
+
+  @Test
   void jsonHasTheWholeReport() {
     assertThat(run("--json", "-A")).isZero();
 

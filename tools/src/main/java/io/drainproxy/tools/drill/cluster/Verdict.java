@@ -92,6 +92,7 @@ public final class Verdict {
   List<String> advice() {
     List<String> advice = new ArrayList<>();
     reports().flatMap(report -> report.advice().stream()).distinct().forEach(advice::add);
+    reports().flatMap(report -> report.caveat().stream()).findFirst().ifPresent(advice::add);
     if (!target.hasSidecar() && tally.lost() > 0) {
       advice.add("add the sidecar with 'drain-proxy inject', and run this drill again");
     }

@@ -78,6 +78,18 @@ class VerdictTest {
   }
 
   @Test
+  void whatASidecarCouldNotSeeIsSaidAndFailsNothing() {
+    String results = "\"results\":{\"unverified\":1}";
+
+    Verdict verdict = verdict(reporting("a", "\"outcome\":\"unverified\"," + results));
+    Verdict ofOldSidecar = verdict(reporting("a", "\"outcome\":\"lossy\"," + results));
+
+    assertThat(verdict.exitCode()).isZero();
+    assertThat(verdict.advice()).anyMatch(text -> text.contains("could not see"));
+    assertThat(ofOldSidecar.exitCode()).isZero();
+  }
+
+  @Test
   void aRolloutThatWasNotSeenThroughIsNoPassButItsLossesCount() {
     var pods = List.of(new OldPod("a", false, Double.NaN, Double.NaN, Optional.empty()));
     Verdict verdict = new Verdict(shop.target(false), tally, pods, 30, Optional.of("timed out"));

@@ -73,7 +73,7 @@ class AuditIT {
   private static List<String> verdicts(String output) {
     return output
         .lines()
-        .filter(line -> line.matches("(faulty|exposed|protected|not needed) .*"))
+        .filter(line -> line.matches("(faulty|exposed|partial|protected|not needed) .*"))
         .map(line -> line.replaceFirst(" +(\\w+/\\S+).*", " $1"))
         .toList();
   }

@@ -30,7 +30,7 @@ import picocli.CommandLine.Spec;
     description = {
       "Lists which workloads lose requests in a rollout, why, and what mends them.",
       "It reads the cluster, or else the paths that are given, and changes nothing.",
-      "Exits with 1 if any is faulty or exposed, and with 2 if it could not read everything."
+      "Exits with 1 if any is faulty, exposed or partial, and with 2 if it could not read all."
     },
     sortOptions = false,
     abbreviateSynopsis = true,

@@ -132,7 +132,7 @@ record AuditText(Audit audit, Remedies remedies, Style style, PrintWriter out) {
   private String paint(Status status, String text) {
     return switch (status) {
       case FAULTY -> style.bad(text);
-      case EXPOSED -> style.notable(text);
+      case EXPOSED, PARTIAL -> style.notable(text);
       case PROTECTED -> style.good(text);
       case NOT_NEEDED -> style.faint(text);
     };

@@ -22,6 +22,8 @@ import java.util.stream.Stream;
 
 /** Gives each workload its verdict, from the rules of {@code check} and from what its pods show. */
 final class Judge {
+  private static final String NO_RULES = "no-rules";
+
   private final Remedies remedies;
   private final Map<Key, List<SpoiledDrains.Drain>> drains;
 
@@ -87,8 +89,12 @@ final class Judge {
   }
 
   private static Status statusOf(Checker.Result result, List<Reason> reasons) {
-    List<Reason> serious = reasons.stream().filter(Reason::counts).toList();
+    List<Reason> serious =
+        reasons.stream().filter(it -> it.counts() && !it.rule().equals(NO_RULES)).toList();
     if (serious.isEmpty()) {
+      if (reasons.stream().anyMatch(Reason::counts)) {
+        return Status.PARTIAL;
+      }
       return result.need().isEmpty() ? Status.PROTECTED : Status.NOT_NEEDED;
     }
     boolean hasSidecar =
@@ -112,6 +118,17 @@ final class Judge {
               trouble,
               "kubectl describe and kubectl logs --previous on its pods tell why"));
     }
+    if (!pods.whyNoRules().isEmpty()) {
+      reasons.add(
+          risk(
+              NO_RULES,
+              "traffic goes straight to the app in %d of its %s, where the redirect could not be installed: %s"
+                  .formatted(
+                      pods.whyNoRules().size(),
+                      counted(pods.running(), "pod"),
+                      pods.whyNoRules().getFirst()),
+              "remove that cause and replace those pods, or run drain-proxy inject --routing port"));
+    }
     List<SpoiledDrains.Drain> spoiled = drains.getOrDefault(entry.key(), List.of());
     if (!spoiled.isEmpty()) {
       SpoiledDrains.Drain last = spoiled.getFirst();
@@ -119,7 +136,7 @@ final class Judge {
       reasons.add(
           risk(
               Remedies.SPOILED,
-              "%s not clean, the last in pod %s at %s: %s"
+              "%s spoiled, the last in pod %s at %s: %s"
                   .formatted(
                       spoiled.size() == 1 ? "a drain was" : spoiled.size() + " drains were",
                       last.pod().name(),

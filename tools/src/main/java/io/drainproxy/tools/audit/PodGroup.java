@@ -4,6 +4,8 @@ import io.drainproxy.tools.kube.Json;
 import io.drainproxy.tools.manifest.model.Container;
 import io.drainproxy.tools.manifest.yaml.Node;
 import io.drainproxy.tools.reports.Pods;
+import io.drainproxy.tools.text.Terminal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,11 +23,15 @@ import org.jspecify.annotations.Nullable;
 final class PodGroup {
   private static final Pattern FAILING = Pattern.compile(".*(BackOff|Err.*)|InvalidImageName");
 
+  /** How the init container's termination message starts if it has let the pod run without them. */
+  private static final String NO_RULES = "no rules: ";
+
   private int running;
   private int withSidecar;
   private int ready;
   private @Nullable Sample newest;
   private final SortedSet<String> troubles = new TreeSet<>();
+  private final List<String> whyNoRules = new ArrayList<>();
 
   /** The names are those of its containers, with the init containers. */
   record Sample(
@@ -52,6 +58,7 @@ final class PodGroup {
     ready += Pods.isReady(pod) ? 1 : 0;
     Stream.concat(sidecar.stream(), Stream.of(Container.REDIRECTOR))
         .forEach(name -> noteTrouble(pod, name));
+    noteMissingRules(pod);
     String age = pod.text("metadata", "creationTimestamp") + pod.name();
     if (isNewest(age)) {
       Set<String> names =
@@ -67,6 +74,7 @@ final class PodGroup {
     withSidecar += other.withSidecar;
     ready += other.ready;
     troubles.addAll(other.troubles);
+    whyNoRules.addAll(other.whyNoRules);
     other.newest().filter(sample -> isNewest(sample.age())).ifPresent(sample -> newest = sample);
   }
 
@@ -91,6 +99,11 @@ final class PodGroup {
     return troubles;
   }
 
+  /** Returns the cause, safe to print, for each pod that runs without the redirect's rules. */
+  List<String> whyNoRules() {
+    return whyNoRules;
+  }
+
   private boolean isNewest(String age) {
     return newest == null || age.compareTo(newest.age()) > 0;
   }
@@ -102,6 +115,17 @@ final class PodGroup {
       troubles.add("container %s was killed for want of memory".formatted(container));
     } else if (!waiting.isEmpty() && FAILING.matcher(waiting).matches()) {
       troubles.add("container %s is in %s".formatted(container, waiting));
+    } else if (container.equals(Container.REDIRECTOR)
+        && status.integer("state", "terminated", "exitCode") != 0) {
+      troubles.add("container %s has failed".formatted(container));
+    }
+  }
+
+  private void noteMissingRules(Json pod) {
+    Json end = Pods.status(pod, Container.REDIRECTOR).get("state", "terminated");
+    String message = end.text("message");
+    if (end.integer("exitCode") == 0 && message.startsWith(NO_RULES)) {
+      whyNoRules.add(Terminal.safe(message.substring(NO_RULES.length()).strip()));
     }
   }
 

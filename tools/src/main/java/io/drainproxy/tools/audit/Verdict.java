@@ -35,11 +35,13 @@ record Verdict(
   enum Status {
     FAULTY,
     EXPOSED,
+    /** The sidecar is there, but traffic is not known to pass through it. */
+    PARTIAL,
     PROTECTED,
     NOT_NEEDED;
 
     boolean fails() {
-      return this == FAULTY || this == EXPOSED;
+      return this == FAULTY || this == EXPOSED || this == PARTIAL;
     }
 
     @Override

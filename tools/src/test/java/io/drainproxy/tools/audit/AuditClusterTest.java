@@ -26,6 +26,8 @@ class AuditClusterTest {
       "Error from server (Forbidden): it is forbidden: User \"a\"";
   private static final String REPORT =
       "{\"event\":\"drain\",\"outcome\":\"deadline\",\"seconds\":25,\"cut\":{\"request\":2}}";
+  private static final String REDIRECT_ENDED =
+      "[{name: drain-proxy-redirect, state: {terminated: {exitCode: %d, message: \"%s\"}}}]";
 
   private FakeCluster cluster;
 
@@ -36,6 +38,12 @@ class AuditClusterTest {
 
   private Node pod(String file) {
     return cluster.pod(file, "ReplicaSet", "web-5d8f7c");
+  }
+
+  private Node podWith(String initStatuses, Object... values) {
+    Node pod = pod(INJECTED);
+    pod.get("status").put("initContainerStatuses", yaml(initStatuses, values));
+    return pod;
   }
 
   @Test
@@ -136,7 +144,7 @@ class AuditClusterTest {
         .get("lifecycle")
         .put("preStop", yaml("httpGet: {path: /app-lifecycle/app/prestopz, port: 15020}"));
     String probers =
-        "{\"/app-lifecycle/app/prestopz\":{\"httpGet\":{\"path\":\"/drain\",\"port\":9901}}}";
+        "{\"/app-lifecycle/app/prestopz\":{\"httpGet\":{\"path\":\"/drain\",\"port\":27901}}}";
     containers.add(
         yaml("{name: istio-proxy, env: [{name: ISTIO_KUBE_APP_PROBERS, value: '%s'}]}", probers));
 
@@ -161,14 +169,10 @@ class AuditClusterTest {
     Instant now = Instant.now();
     String hook =
         "{kind: Event, reason: FailedPreStopHook, lastTimestamp: '%s', involvedObject: {name: %s, fieldPath: 'spec.initContainers{%s}'}}";
-    Node restarted = pod(INJECTED);
-    restarted
-        .get("status")
-        .put(
-            "initContainerStatuses",
-            yaml(
-                "[{name: drain-proxy, lastState: {terminated: {finishedAt: '%s', message: '%s'}}}]",
-                now.minusSeconds(60), REPORT));
+    Node restarted =
+        podWith(
+            "[{name: drain-proxy, lastState: {terminated: {finishedAt: '%s', message: '%s'}}}]",
+            now.minusSeconds(60), REPORT);
     cluster
         .withDeployment(INJECTED)
         .add("pods", restarted)
@@ -188,18 +192,56 @@ class AuditClusterTest {
     assertThat(cluster.audit().text())
         .startsWith("faulty ")
         .contains(
-            "3 drains were not clean, the last in pod web-5d8f7c-aaaaa",
+            "3 drains were spoiled, the last in pod web-5d8f7c-aaaaa",
             "deadline after 25",
             "$ drain-proxy reports -n shop --kubectl=oc");
   }
 
   @Test
+  void anUnverifiedDrainIsNotSpoiled() {
+    String report = "{\"event\":\"drain\",\"outcome\":\"unverified\"}";
+    Node pod =
+        podWith(
+            "[{name: drain-proxy, lastState: {terminated: {finishedAt: '%s', message: '%s'}}}]",
+            Instant.now(), report);
+
+    assertThat(cluster.withDeployment(INJECTED).add("pods", pod).audit().text())
+        .startsWith("protected ");
+  }
+
+  @Test
+  void podsWithoutTheRulesArePartlyProtected() {
+    Node pod = podWith(REDIRECT_ENDED, 0, "no rules: no nf_tables\\e[2J; load it\\n");
+    cluster.withDeployment(INJECTED).add("pods", pod, podWith(REDIRECT_ENDED, 0, ""));
+
+    Output text = cluster.audit();
+    Output json = cluster.audit("--json");
+
+    assertThat(text.exit()).isEqualTo(1);
+    assertThat(text.text())
+        .startsWith("partial ")
+        .contains("in 1 of its 2 pods", "no nf_tables?[2J; load it [no-rules]", "--routing port")
+        .contains(": 1 partial.");
+    assertThat(json.exit()).isEqualTo(1);
+    assertThat(json.statuses()).containsExactly("partial Deployment/web");
+    assertThat(Json.parse(json.text()).integer("counts", "partial")).isEqualTo(1);
+    assertThat(json.workloads().getFirst().items("reasons").getFirst().text("problem"))
+        .endsWith("no nf_tables?[2J; load it");
+  }
+
+  @Test
+  void whatIsWorseThanMissingRulesDecidesTheStatus() {
+    cluster.withDeployment(INJECTED).add("pods", podWith(REDIRECT_ENDED, 0, "no rules: none"));
+
+    assertThat(cluster.add("pods", pod(PLAIN)).audit().text()).startsWith("exposed ");
+    assertThat(cluster.add("pods", podWith(REDIRECT_ENDED, 2, "no rules: x")).audit().text())
+        .startsWith("faulty ")
+        .contains("in 1 of its 3 pods", "[sidecar-down]");
+  }
+
+  @Test
   void aSidecarThatDoesNotRunProtectsNothing() {
-    Node pod = pod(INJECTED);
-    pod.get("status")
-        .put(
-            "initContainerStatuses",
-            yaml("[{name: drain-proxy, state: {waiting: {reason: ImagePullBackOff}}}]"));
+    Node pod = podWith("[{name: drain-proxy, state: {waiting: {reason: ImagePullBackOff}}}]");
 
     assertThat(cluster.withDeployment(INJECTED).add("pods", pod).audit().text())
         .startsWith("faulty ")

@@ -29,7 +29,7 @@
 
   <properties>
     <!-- The release. The poms and the code take it from here. -->
-    <revision>0.2.0</revision>
+    <revision>0.3.0</revision>
     <!-- The image that inject and the other commands name when they are given none. -->
     <sidecar.image>drain-proxy:${revision}</sidecar.image>
     <!-- The time of every file in the jars and the archive, so that a build can be repeated byte for byte. -->

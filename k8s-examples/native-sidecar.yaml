@@ -26,7 +26,7 @@ spec:
           type: RuntimeDefault
       initContainers:
         - name: drain-proxy
-          image: drain-proxy:0.2.0
+          image: drain-proxy:0.3.0
           restartPolicy: Always
           env:
             - name: DRAIN_PORTS

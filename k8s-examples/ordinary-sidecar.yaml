@@ -49,7 +49,7 @@ spec:
             capabilities:
               drop: [ALL]
         - name: drain-proxy
-          image: drain-proxy:0.2.0
+          image: drain-proxy:0.3.0
           env:
             - name: DRAIN_PORTS
               value: "8000:8080" # the proxy's port, then the app's

@@ -27,7 +27,7 @@ spec:
           type: RuntimeDefault
       initContainers:
         - name: drain-proxy-redirect # installs the rules in the pod's network namespace, and exits
-          image: drain-proxy:0.2.0
+          image: drain-proxy:0.3.0
           args: [redirect]
           env:
             - name: DRAIN_PORTS
@@ -48,7 +48,7 @@ spec:
               drop: [ALL]
               add: [NET_ADMIN]
         - name: drain-proxy
-          image: drain-proxy:0.2.0
+          image: drain-proxy:0.3.0
           restartPolicy: Always
           env:
             - name: DRAIN_PORTS

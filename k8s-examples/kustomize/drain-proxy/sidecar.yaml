@@ -11,7 +11,7 @@ spec:
     spec:
       initContainers:
         - name: drain-proxy
-          image: drain-proxy:0.2.0
+          image: drain-proxy:0.3.0
           restartPolicy: Always
           env:
             - name: DRAIN_PORTS

@@ -36,7 +36,7 @@ spec:
       terminationGracePeriodSeconds: 60
       initContainers:
         - name: drain-proxy-redirect
-          image: drain-proxy:0.2.0
+          image: drain-proxy:0.3.0
           args: [redirect]
           env:
             - name: DRAIN_PORTS
@@ -59,7 +59,7 @@ spec:
             seccompProfile:
               type: RuntimeDefault
         - name: drain-proxy
-          image: drain-proxy:0.2.0
+          image: drain-proxy:0.3.0
           restartPolicy: Always
           env:
             - name: DRAIN_PORTS

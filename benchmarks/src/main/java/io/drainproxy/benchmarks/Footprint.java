@@ -25,7 +25,7 @@ final class Footprint implements Callable<Integer> {
   @ParentCommand Benchmark benchmark;
 
   @Option(names = "--image", description = "Default: ${DEFAULT-VALUE}.")
-  String image = "drain-proxy:0.2.0";
+  String image = "drain-proxy:0.3.0";
 
   private final Table table = new Table(List.of("Footprint", "Measured"));
 

@@ -79,12 +79,12 @@ class RedirectIT {
     String app = "http://" + pod.ip() + ":8080";
     assertThat(namespace.curl(app + "/caller")).isEqualTo(namespace.client().ip());
 
-    inApp(pod, List.of("curl", "--silent", "-X", "POST", "http://127.0.0.1:9901/drain"));
+    inApp(pod, List.of("curl", "--silent", "-X", "POST", "http://127.0.0.1:27901/drain"));
     try (Child refused = namespace.inClient("curl", "--silent", app)) {
       assertThat(refused.awaitExit()).as("curl's code for a refusal").isEqualTo(7);
     }
     Wait.pause(3000); // Three liveness probes.
-    inApp(pod, List.of("curl", "--silent", "-X", "POST", "http://127.0.0.1:9901/resume"));
+    inApp(pod, List.of("curl", "--silent", "-X", "POST", "http://127.0.0.1:27901/resume"));
 
     Pod gone = namespace.deleteWithoutLosing(pod, app + "/slow-body?seconds=15");
     assertThat(gone.container(APP).number("restartCount")).isZero();

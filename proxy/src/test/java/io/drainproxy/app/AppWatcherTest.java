@@ -23,8 +23,8 @@ class AppWatcherTest {
   private final Semaphore changes = new Semaphore(0);
 
   @Test
-  void aBypassingRequestIsListedFromTheFirstAnswerOnAndItsEndIsAnnounced() throws Exception {
-    try (SocketScene scene = new SocketScene(new ServerSocket(0, 100, LOOPBACK));
+  void aBypassingRequestIsListedFromTheFirstAnswerOnAndFollowed() throws Exception {
+    try (SocketScene scene = new SocketScene(new ServerSocket(0, 100, LOOPBACK), source -> source);
         ExecutorService workers = Executors.newCachedThreadPool()) {
       // Here this JVM is the proxy, so the shell is the one that bypasses it.
       var request = scene.proxyDials(LOOPBACK, scene.app.getLocalPort(), "slow");
@@ -41,7 +41,10 @@ class AppWatcherTest {
             .containsExactly("127.0.0.1:" + request.getPort());
 
         request.getOutputStream().write('!');
-        awaitChangeTo(() -> watch.bypassing().isEmpty());
+        for (int look = 0; watch.bypassing().getFirst().activity().owed(); look++) {
+          assertThat(look).as("looks since the answer").isLessThan(3000);
+          Thread.sleep(10);
+        }
       } finally {
         watch.close();
       }

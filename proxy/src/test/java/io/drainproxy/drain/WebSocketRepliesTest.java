@@ -35,11 +35,11 @@ class WebSocketRepliesTest {
   }
 
   @Test
-  void aRequestThatCrossesTheCloseSpoilsTheDrain() {
+  void aRequestThatCrossesTheCloseIsUnverified() {
     repeatUntilTheClose(() -> tap.client(ASK).pass("100ms").app(REPLY));
     assertThat(tap.client(ASK).toApp()).endsWith(ASK);
     assertThat(resultsAfterTheHandshake()).isEqualTo(Map.of("unverified", 1L));
-    assertThat(stage.answers).containsExactly(Outcome.LOSSY);
+    assertThat(stage.answers).containsExactly(Outcome.UNVERIFIED);
     assertThat(stage.report().advice()).singleElement().asString().contains("work.notify");
   }
 

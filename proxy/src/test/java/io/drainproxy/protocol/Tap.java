@@ -23,7 +23,7 @@ public final class Tap {
 
   public final FakeRelay proxy;
   public final FakeSocket client;
-  private final FakeSocket app;
+  public final FakeSocket app;
   private final OpenConnection connection;
 
   /** Takes settings as {@code key=value}. */

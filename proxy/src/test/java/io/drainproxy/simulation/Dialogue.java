@@ -28,6 +28,7 @@ abstract class Dialogue {
   final Fault fault;
   final List<Call> calls = new ArrayList<>();
   boolean clientLeft;
+  boolean openAtSignal;
   boolean appFailed;
 
   /** Whether the client keeps an idle connection without noticing its close, as many pools do. */

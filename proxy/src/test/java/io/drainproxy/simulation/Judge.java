@@ -69,7 +69,7 @@ record Judge(Dialogue dialogue, boolean reachedDeadline) {
     add(results, Result.DELIVERED, whole || dialogue.clientLeft || dialogue.appFailed);
     add(results, Result.CLIENT_LEFT, dialogue.clientLeft);
     add(results, Result.APP_FAILED, dialogue.appFailed);
-    add(results, Result.UNVERIFIED, reachedDeadline || dialogue.appFailed);
+    add(results, Result.UNVERIFIED, dialogue.openAtSignal || dialogue.appFailed);
     add(results, Result.UNDELIVERED, reachedDeadline && !call.receivedInTime);
     add(results, Result.MISSED, call.runs == 0 && dialogue.appFailed);
     return results;

@@ -86,6 +86,7 @@ final class Simulation {
       countsAtStart = counts();
     } else if (phase == Phase.STOPPING) {
       calls().forEach(call -> call.receivedInTime = call.answer != Call.Answer.NONE);
+      dialogues.forEach(each -> each.openAtSignal = !each.client.socket.closed);
     } else if (phase == Phase.STOPPED) {
       arrivedByReport = dialogues.stream().map(each -> each.client.arrived()).toList();
       countsInDrain = counts();

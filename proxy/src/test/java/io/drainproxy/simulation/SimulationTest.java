@@ -34,7 +34,7 @@ class SimulationTest {
     assertThat(failures).isEmpty();
     assertThat(seen)
         .as("every outcome and result comes about")
-        .containsKeys("clean", "lossy", "deadline")
+        .containsKeys("clean", "unverified", "lossy", "deadline")
         .containsKeys(Stream.of(Result.values()).map(Result::label).toArray(String[]::new));
   }
 }

@@ -1,6 +1,7 @@
 package io.drainproxy.it.cluster;
 
 import io.drainproxy.it.manifest.Pipe;
+import io.drainproxy.it.support.Json;
 import io.drainproxy.it.support.Project;
 import io.drainproxy.it.support.Unchecked;
 import java.nio.file.Files;
@@ -15,8 +16,8 @@ import tools.jackson.jr.ob.JSON;
 
 /** A Deployment and what goes with it, edited for a test as a user would edit an example. */
 public final class Manifest {
-  static final String APP = "app";
-  static final String SIDECAR = "drain-proxy";
+  public static final String APP = "app";
+  public static final String SIDECAR = "drain-proxy";
 
   private final List<Map<String, Object>> objects = new ArrayList<>();
   private final Map<String, Object> workload;
@@ -48,7 +49,7 @@ public final class Manifest {
   }
 
   /** Returns what {@code inject} makes of this, with the image under test. */
-  String injected(String... options) {
+  public String injected(String... options) {
     return Pipe.through(
         this, Project.LAUNCHER, "inject", "--image", Images.SIDECAR, List.of(options));
   }
@@ -105,7 +106,7 @@ public final class Manifest {
   }
 
   /** Replaces the fields of the pod's spec that this YAML map names. */
-  Manifest editPod(String yaml) {
+  public Manifest editPod(String yaml) {
     pod().putAll(cast(parser().loadFromString(yaml)));
     return this;
   }
@@ -115,6 +116,10 @@ public final class Manifest {
     workload.putAll(Map.of("apiVersion", "batch/v1", "kind", "Job"));
     at(workload, "spec").keySet().retainAll(List.of("template"));
     return this;
+  }
+
+  public Json podSpec() {
+    return new Json(pod());
   }
 
   /** Returns one JSON document for each object, which is also YAML. */

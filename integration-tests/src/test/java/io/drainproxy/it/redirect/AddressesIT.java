@@ -1,6 +1,11 @@
 package io.drainproxy.it.redirect;
 
-import static io.drainproxy.it.redirect.RedirectedPod.REFUSED;
+import static io.drainproxy.it.cluster.Manifest.SIDECAR;
+import static io.drainproxy.it.pod.LocalPod.asBare;
+import static io.drainproxy.it.pod.LocalPod.declaring;
+import static io.drainproxy.it.pod.LocalPod.injected;
+import static io.drainproxy.it.pod.Network.BROKEN;
+import static io.drainproxy.it.pod.Network.REFUSED;
 import static io.drainproxy.it.support.Pod.ADDRESS;
 import static io.drainproxy.it.support.Pod.ADDRESS_V6;
 import static io.drainproxy.it.support.Pod.OTHER_POD;
@@ -8,156 +13,241 @@ import static io.drainproxy.it.support.Pod.OTHER_POD_V6;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.cluster.Manifest;
+import io.drainproxy.it.pod.EchoApp;
+import io.drainproxy.it.pod.LocalPod;
+import io.drainproxy.it.pod.Network;
 import io.drainproxy.it.support.AsRoot;
 import io.drainproxy.it.support.Child;
-import io.drainproxy.it.support.Json;
+import io.drainproxy.it.support.Message;
+import io.drainproxy.it.support.Namespace;
 import io.drainproxy.it.support.Needs;
-import io.drainproxy.it.support.Sidecar;
+import io.drainproxy.it.support.SocketApp;
+import io.drainproxy.it.support.Wait;
+import io.drainproxy.it.support.Wire;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AutoClose;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Behind the redirect the app keeps its port, and sees each client's own address. */
 @AsRoot
 class AddressesIT {
   private static final List<String> CLIENTS = List.of(OTHER_POD, OTHER_POD_V6);
 
-  @AutoClose private final RedirectedPod pod = new RedirectedPod();
-
   @Test
-  void anAppOnEachKindOfAddressIsReachedJustAsWithoutTheProxy() {
+  void anAppOnEachKindOfAddressIsReachedAsBare() {
     List<String> hosts = List.of("::", "0.0.0.0", ADDRESS, ADDRESS_V6, "127.0.0.1", "::1");
-    List<Integer> ports = IntStream.range(8080, 8080 + hosts.size()).boxed().toList();
-    pod.startApp(ports.stream().map(p -> hosts.get(p - 8080) + "," + p).toArray(String[]::new));
-    pod.settings.set("ports", ports.stream().map(p -> p - 80 + ":" + p).collect(joining(",")));
-    List<String> direct = answersOn(ports);
+    int[] ports = IntStream.range(8080, 8080 + hosts.size()).toArray();
+    List<String> answers =
+        asBare(
+            declaring(ports),
+            pod -> {
+              IntStream.of(ports)
+                  .forEach(port -> pod.network.serve(hosts.get(port - 8080), port, new EchoApp()));
+              pod.start().awaitReady();
+              List<String> all = answersOn(pod, ports);
+              assertThat(pod.network.getInside("127.0.0.1", 8084, "/"))
+                  .isEqualTo("8084 127.0.0.1 200");
+              pod.ifInjected(
+                  sidecar -> assertThat(sidecar.metric("drain_requests_total")).isEqualTo(5));
+              return all;
+            });
 
-    pod.protect();
-
-    assertThat(answersOn(ports))
-        .isEqualTo(direct)
+    assertThat(answers)
         .startsWith("8080 " + OTHER_POD + " 200", "8080 " + OTHER_POD_V6 + " 200")
+        .containsSequence("8081 " + OTHER_POD + " 200", REFUSED)
         .endsWith(REFUSED, REFUSED, REFUSED, REFUSED);
-    assertThat(pod.metric("drain_requests_total")).isEqualTo(5);
-    assertThat(pod.getLocally(9902, "/ready")).as("the proxy finds each").endsWith("200");
-    assertThat(pod.getLocally(8084, "/")).isEqualTo("8084 127.0.0.1 200");
-    assertThat(pod.metric("drain_requests_total")).as("with loopback left alone").isEqualTo(5);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "forwarded-for"})
+  void packetsThatThePodForwardsAreLeftAlone(String clientAddress) {
+    String answer =
+        asBare(
+            declaring(8080),
+            pod -> {
+              Network network = pod.network;
+              network.serve("::", 8080, new EchoApp());
+              Namespace beyond = network.keep(network.inside().neighbour("eth1"));
+              network.inside().ip("address add 198.51.100.1/24 dev eth1");
+              network.inside().sysctl("ipv4/ip_forward", "1");
+              beyond.ip("address add 198.51.100.2/24 dev eth1");
+              beyond.ip("route add default via 198.51.100.1");
+              network.outside().ip("route add 198.51.100.0/24 via " + ADDRESS);
+              ServerSocket other = network.listen(beyond, "0.0.0.0", 8080, 10);
+              network.keep(
+                  new SocketApp(
+                      other,
+                      wire -> {
+                        wire.read();
+                        wire.send(Message.response(200, "beyond"));
+                      }));
+              pod.start().awaitReady();
+              InetSocketAddress target = new InetSocketAddress("198.51.100.2", 8080);
+              return Stream.of(network.outside(), network.inside())
+                  .map(
+                      from ->
+                          Network.answerTo(
+                              () -> network.dial(from, null, target, Wait.PATIENCE),
+                              Message.get("/")))
+                  .collect(joining(", "));
+            },
+            "--set",
+            "client-address=" + clientAddress);
+
+    assertThat(answer).isEqualTo("beyond 200, beyond 200");
   }
 
   @Test
-  void theProxysLooksAtTheAppDoNotPassThroughItself() {
-    pod.startApp(ADDRESS + ",8080").close();
-    pod.protect();
-    assertThat(pod.getLocally(9902, "/ready")).endsWith("503");
+  void haproxyAsTheAppSeesTheAddressAndPortThatTheClientDialled(@TempDir Path folder)
+      throws IOException {
+    Path settings =
+        Files.writeString(
+            folder.resolve("haproxy.cfg"),
+            """
+            frontend web
+              mode http
+              timeout client 60s
+              bind :::8080 v4v6
+              http-request return status 200 content-type text/plain lf-string "%[src] %[dst] %[dst_port]" if { dst_port 8080 }
+            """);
+    List<String> answers =
+        asBare(
+            LocalPod.running(List.of(Needs.program("haproxy"), "-f", settings.toString()), 8080)
+                .edit(Manifest.APP, "readinessProbe: {tcpSocket: {port: 8080}}"),
+            pod -> {
+              List<String> all = answersOn(pod.start().awaitReady(), 8080);
+              pod.ifInjected(
+                  sidecar -> assertThat(sidecar.metric("drain_requests_total")).isEqualTo(2));
+              return all;
+            });
 
-    pod.startApp(ADDRESS + ",8080");
-    assertThat(pod.getLocally(9902, "/ready")).endsWith("200");
-    assertThat(pod.metric("drain_app_connect_errors_total")).isZero();
+    assertThat(answers.getFirst()).endsWith(ADDRESS + " 8080 200").contains(OTHER_POD);
+    assertThat(answers.getLast()).isEqualTo(OTHER_POD_V6 + " " + ADDRESS_V6 + " 8080 200");
   }
 
   @Test
-  void anAllowlistRefusesAnOutsiderWhoCannotGoRoundItEither() {
-    String outsider = "198.51.100.7";
-    pod.outside().ip("address add " + outsider + "/32 dev eth0");
-    pod.startApp("::,8080");
-    pod.protect();
+  void anAppMayBindTheAdminPortThatEnvoyHasByCustom() {
+    String answer =
+        asBare(
+            declaring(8080),
+            pod -> {
+              pod.start().network.serve("127.0.0.1", 9901, new EchoApp());
+              return pod.network.getInside("127.0.0.1", 9901, "/");
+            });
 
-    assertThat(pod.get(OTHER_POD, 8080, "/only/192.0.2.0/24")).endsWith("200");
-    assertThat(pod.get(outsider, 8080, "/only/192.0.2.0/24")).endsWith("403");
-    assertThat(pod.get(outsider, 8000, "/only/192.0.2.0/24")).isEqualTo(REFUSED);
-    assertThat(pod.get(OTHER_POD_V6, 8000, "/")).isEqualTo(REFUSED);
+    assertThat(answer).isEqualTo("9901 127.0.0.1 200");
   }
 
   @Test
-  void aPolicyThatAllowsOnlyTheAppsPortSeesNoOtherInEitherDirection() {
-    pod.nft(
-        pod.outside(),
-        """
-        table inet client {
-          chain sent { type filter hook output priority 0; tcp dport != 8080 counter drop; }
-          chain received { type filter hook prerouting priority 0; tcp sport != 8080 counter drop; }
-        }
-        """);
-    Child app = pod.startApp("::,8080");
-    Sidecar sidecar = pod.protect();
+  void aPolicyThatAllowsOnlyTheAppsPortSeesNoOtherAndTheProxysOwnIsNoWayRound() {
+    try (LocalPod pod = injected(declaring(8080))) {
+      Network network = pod.network;
+      EchoApp app = new EchoApp();
+      network.serve("::", 8080, app);
+      pod.start().awaitReady();
+      assertThat(answersOn(pod, 28000)).containsOnly(REFUSED);
+      assertThat(network.getInside("127.0.0.1", 28000, "/")).isEqualTo(BROKEN);
+      network
+          .outside()
+          .nft(
+              """
+          table inet client {
+            chain received {
+              type filter hook prerouting priority 0;
+              tcp sport != { 8080, 9902 } counter drop; meta l4proto udp counter drop;
+            }
+          }
+          """);
 
-    assertThat(answersOn(List.of(8080))).allMatch(answer -> answer.endsWith("200"));
-    assertThat(pod.getLocally(8000, "/")).as("not redirected").isEqualTo("8080 127.0.0.1 200");
-    assertThat(pod.metric("drain_requests_total")).isEqualTo(3);
+      assertThat(answersOn(pod, 8080)).allMatch(answer -> answer.endsWith("200"));
+      // Nor do packets leave untranslated once the kernel has forgotten their connections.
+      network.dial(OTHER_POD, 8080).send(Message.get("/held"));
+      app.awaitHolding();
+      Child.run(network.inside().enter(), Needs.program("conntrack"), "--flush");
+      pod.sidecar().process().close();
 
-    // Nor do packets leave untranslated once the kernel has forgotten their connections.
-    pod.call(OTHER_POD, 8080, "/held");
-    app.awaitOutput("holding");
-    Child.run(pod.inside().enter(), Needs.program("conntrack"), "--flush");
-    sidecar.close();
-    assertThat(pod.nft(pod.outside(), "list ruleset")).doesNotContainPattern("packets [1-9]");
-  }
-
-  @Test
-  void anAppWithTheProxysUidStillReachesOtherServers() {
-    pod.start(pod.outside().enter(), RedirectedPod.python("app.py"), "::,1", "::,8080", "::,8000")
-        .awaitOutput("listening");
-    pod.protect();
-
-    for (int port : List.of(1, 8080, 8000)) {
-      assertThat(pod.curl(pod.inside(), "http://" + OTHER_POD + ":" + port).awaitSuccess())
-          .isEqualTo(port + " " + ADDRESS + " 200");
+      assertThat(network.outside().nft("list ruleset")).doesNotContainPattern("packets [1-9]");
     }
   }
 
   @Test
-  void noConnectionSlipsPastOrIsRefusedWhenOneClientReusesItsPorts() {
-    // The proxy dials from the client's own ports, so that their sockets collide in the pod.
-    pod.inside().sysctl("ipv4/ip_local_port_range", "40000 40199");
-    pod.startApp("::,8080");
-    Sidecar sidecar = pod.protect();
+  void everyOneOfThousandsOfClientsIsShownAsItself() {
+    try (LocalPod pod = injected(declaring(8080))) {
+      pod.network.outside().ip("route add local 198.18.0.0/16 dev lo");
+      pod.network.serve("::", 8080, new EchoApp());
+      pod.start().awaitReady();
+      List<String> clients =
+          IntStream.range(1, 1500).mapToObj(i -> "198.18." + i / 200 + "." + i % 200).toList();
+      for (int run = 0; run < 2; run++) {
+        for (String client : run == 0 ? clients : clients.reversed()) {
+          assertThat(pod.network.get(client, 8080, "/")).isEqualTo("8080 " + client + " 200");
+        }
+        assertThat(pod.sidecar().metric("drain_requests_total")).isPositive();
+        pod.sidecar().process().close();
+        pod.start(SIDECAR);
+        pod.sidecar().awaitRouted(1);
+      }
+    }
+  }
 
-    assertThat(churn(OTHER_POD, ADDRESS, 5)).isEqualTo(Map.of("8080 " + OTHER_POD, 1000));
-    assertThat(churn(OTHER_POD_V6, ADDRESS_V6, 5)).isEqualTo(Map.of("8080 " + OTHER_POD_V6, 1000));
-    assertThat(pod.metric("drain_requests_total")).isEqualTo(2000);
+  @Test
+  void aDialWhoseAliasHasBeenLostStillArrives() {
+    try (LocalPod pod = injected(declaring(8080))) {
+      pod.network.serve("::", 8080, new EchoApp());
+      pod.start().awaitReady();
+      // Stands for a full table of tracked connections, which drops the sidecar's datagrams too.
+      pod.network
+          .inside()
+          .nft(
+              "table inet lossy { chain out { type filter hook output priority -300; udp dport 225 ip daddr %s counter drop; }; }"
+                  .formatted(OTHER_POD));
+      Wire client = pod.network.dial(OTHER_POD, 8080).send(Message.get("/"));
+      Wait.untilAsserted(
+          () ->
+              assertThat(pod.network.inside().nft("list table inet lossy"))
+                  .containsPattern("packets [1-9]"));
+      pod.network.inside().nft("delete table inet lossy");
 
-    sidecar.close();
-    assertThat(churn(OTHER_POD, ADDRESS, 1)).isEqualTo(Map.of("8080 " + OTHER_POD, 200));
+      assertThat(client.read().body()).isEqualTo("8080 " + OTHER_POD);
+    }
   }
 
   @Test
   void aProxyHeaderNamesWhatTheClientDialled() {
-    String printsHeader =
-        """
-        import socket
-        server = socket.create_server(("::", 8080), family=socket.AF_INET6, dualstack_ipv6=True)
-        print("listening", flush=True)
-        while True:
-            with server.accept()[0] as client:
-                print(client.makefile("rb").read().hex(), flush=True)
-        """;
-    Child app =
-        pod.start(pod.inside().enter(), Needs.program("python3"), "-c", printsHeader)
-            .awaitOutput("listening");
-    pod.settings.set("client-address", "proxy-v2");
-    pod.protect();
-
-    for (String client : CLIENTS) {
-      pod.call(client, 8080, "/", "--local-port", 0x4321, "--max-time", 1).awaitExit();
-      String dialled = client.contains(":") ? ADDRESS_V6 : ADDRESS;
-      app.awaitOutput(hex(client) + hex(dialled) + "4321" + "%04x".formatted(8080));
+    try (LocalPod pod = injected(declaring(8080), "--set", "client-address=proxy-v2")) {
+      pod.network.serve(
+          "::", 8080, wire -> wire.input().transferTo(wire.socket().getOutputStream()));
+      pod.start().awaitReady();
+      for (String client : CLIENTS) {
+        Wire wire = pod.network.dial(client, 8080);
+        wire.send(EchoApp.LINE).halfClose();
+        String ports = "%04x%04x".formatted(wire.socket().getLocalPort(), 8080);
+        assertThat(
+                HexFormat.of()
+                    .formatHex(wire.readRest().text().getBytes(StandardCharsets.ISO_8859_1)))
+            .contains(hex(client) + hex(client.contains(":") ? ADDRESS_V6 : ADDRESS) + ports);
+      }
     }
   }
 
-  private List<String> answersOn(List<Integer> ports) {
-    return ports.stream()
-        .flatMap(port -> CLIENTS.stream().map(client -> pod.get(client, port, "/")))
+  private static List<String> answersOn(LocalPod pod, int... ports) {
+    return IntStream.of(ports)
+        .boxed()
+        .flatMap(port -> CLIENTS.stream().map(client -> pod.network.get(client, port, "/")))
         .toList();
-  }
-
-  private Map<String, Object> churn(String source, String target, int rounds) {
-    List<String> script = RedirectedPod.python("churn.py");
-    return Json.parse(Child.run(pod.outside().enter(), script, source, target, 40000, 200, rounds))
-        .fields();
   }
 
   private static String hex(String address) {

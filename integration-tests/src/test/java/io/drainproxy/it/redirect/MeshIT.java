@@ -1,58 +1,118 @@
 package io.drainproxy.it.redirect;
 
+import static io.drainproxy.it.pod.LocalPod.asBare;
+import static io.drainproxy.it.pod.LocalPod.declaring;
+import static io.drainproxy.it.pod.LocalPod.injected;
+import static io.drainproxy.it.support.Pod.ADDRESS;
 import static io.drainproxy.it.support.Pod.OTHER_POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.pod.EchoApp;
+import io.drainproxy.it.pod.LocalPod;
+import io.drainproxy.it.pod.Network;
 import io.drainproxy.it.support.AsRoot;
-import io.drainproxy.it.support.Child;
-import io.drainproxy.it.support.Needs;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.drainproxy.it.support.Message;
+import io.drainproxy.it.support.Sidecar;
+import io.drainproxy.it.support.Wait;
+import io.drainproxy.it.support.Wire;
 import java.util.List;
-import org.junit.jupiter.api.AutoClose;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Behind a stand-in for a mesh, which captures the pod's traffic in both directions. */
+/** Behind a mesh, which captures the pod's traffic in both directions. */
 @AsRoot
 class MeshIT {
-  private static final int DENIED = 9090;
-
-  @AutoClose private final RedirectedPod pod = new RedirectedPod();
+  private static final String AMBIENT_KUBELET = "169.254.7.127";
 
   @ParameterizedTest
-  @ValueSource(strings = {"iptables-nft", "iptables-legacy"})
-  void trafficPassesTheMeshThenTheProxyAndADenyStillDenies(String iptables) throws Exception {
-    for (String rule :
-        List.of(
-            "PREROUTING -p tcp -j REDIRECT --to-ports 15006",
-            "OUTPUT -o lo -j RETURN",
-            "OUTPUT -p tcp -j REDIRECT --to-ports 15001")) {
-      List<String> words = List.of(("-w -t nat -A " + rule).split(" "));
-      Child.run(pod.inside().enter(), Needs.program(iptables), words);
-    }
-    startMeshAsAnotherUser();
-    pod.startApp("0.0.0.0,8080", "0.0.0.0," + DENIED);
-    pod.settings.alsoForward(8001, DENIED);
-    pod.protect();
+  @CsvSource({
+    "ISTIO, iptables-nft",
+    "ISTIO, iptables-legacy",
+    "AMBIENT, iptables-nft",
+    "LINKERD, iptables-legacy"
+  })
+  void clientsAndThePodItselfFareAsBareWhetherTheSidecarLivesOrDies(Mesh mesh, String iptables) {
+    List<String> answers =
+        asBare(
+            declaring(8080, Mesh.DENIED_PORT),
+            pod -> {
+              Network network = pod.network;
+              mesh.install(network, iptables);
+              network.serve("0.0.0.0", 8080, new EchoApp());
+              network.serve("0.0.0.0", Mesh.DENIED_PORT, new EchoApp());
+              pod.start().ifInjected(sidecar -> sidecar.awaitRouted(2));
+              Supplier<List<String>> calls =
+                  () ->
+                      List.of(
+                          network.get(OTHER_POD, 8080, "/"),
+                          callOwnService(network),
+                          network.get(OTHER_POD, Mesh.DENIED_PORT, "/"),
+                          network.get(OTHER_POD, 28001, "/"));
+              List<String> alive = calls.get();
+              pod.ifInjected(
+                  sidecar -> {
+                    assertThat(sidecar.metric("drain_requests_total")).isEqualTo(2);
+                    sidecar.process().close();
+                  });
+              assertThat(calls.get()).as("with the sidecar dead").isEqualTo(alive);
+              return alive;
+            });
 
-    assertThat(pod.get(OTHER_POD, 8080, "/")).isEqualTo("8080 127.0.0.6 200");
-    assertThat(pod.metric("drain_requests_total")).isEqualTo(1);
-    assertThat(pod.get(OTHER_POD, DENIED, "/")).isEqualTo("denied 403");
-    assertThat(pod.get(OTHER_POD, 8001, "/")).as("round the DENY").isEqualTo("refused 503");
-
-    assertThat(pod.hook().awaitSuccess()).startsWith("drained: clean");
-    assertThat(pod.get(OTHER_POD, 8080, "/")).isEqualTo("refused 503");
+    assertThat(answers)
+        .containsExactly(
+            "8080 " + mesh.shows(OTHER_POD) + " 200",
+            "8080 " + mesh.shows(ADDRESS) + " 200",
+            "denied 403",
+            "refused 503");
   }
 
-  /** That user may be unable to read the checkout, so the script goes on the command line. */
-  private void startMeshAsAnotherUser() throws Exception {
-    List<String> script = RedirectedPod.python("mesh.py");
-    pod.start(
-            pod.inside().enter(),
-            List.of(Needs.program("setpriv"), "--reuid=1337", "--regid=1337", "--clear-groups"),
-            List.of(Needs.program("env"), "-C", "/", "PATH=/usr/bin", "python3"),
-            List.of("-c", Files.readString(Path.of(script.getLast())), DENIED))
-        .awaitOutput("listening");
+  @ParameterizedTest
+  @EnumSource
+  void aRequestThatTheMeshRelaysIsDrained(Mesh mesh) {
+    try (LocalPod pod = injected(declaring(8080), "--set", "settle.min=1")) {
+      EchoApp app = new EchoApp();
+      Wire held = startWithOneHeld(pod, mesh, app);
+      CompletableFuture<String> hook = pod.sidecar().drain();
+      pod.sidecar().awaitPhase("draining");
+
+      assertThat(callOwnService(pod.network)).endsWith("200");
+      assertThat(hook).isNotDone();
+      app.release();
+      assertThat(held.read().status()).isEqualTo(200);
+      held.close();
+      assertThat(Wait.result(hook)).isEqualTo("drained: clean");
+    }
+  }
+
+  @Test
+  void inAmbientModeTheKubeletIsKnownByItsFixedAddress() {
+    try (LocalPod pod = injected(declaring(8080), "--set", "settle.min=1")) {
+      pod.network.outside().ip("address add " + AMBIENT_KUBELET + "/32 dev eth0");
+      EchoApp app = new EchoApp();
+      startWithOneHeld(pod, Mesh.AMBIENT, app);
+      Wire hook = pod.network.dial(AMBIENT_KUBELET, pod.sidecar().adminPort()).send(Sidecar.HOOK);
+      pod.sidecar().awaitPhase("draining");
+
+      assertThat(pod.network.get(AMBIENT_KUBELET, 8080, "/"))
+          .isEqualTo("8080 " + AMBIENT_KUBELET + " 200");
+      app.release();
+      assertThat(hook.read().body()).startsWith("drained: clean");
+    }
+  }
+
+  private static Wire startWithOneHeld(LocalPod pod, Mesh mesh, EchoApp app) {
+    mesh.install(pod.network, "iptables-nft");
+    pod.network.serve("0.0.0.0", 8080, app);
+    Wire held = pod.start().awaitReady().network.dial(OTHER_POD, 8080).send(Message.get("/held"));
+    app.awaitHolding();
+    return held;
+  }
+
+  private static String callOwnService(Network network) {
+    return network.getInside(Mesh.SERVICE, 8080, "/");
   }
 }

@@ -97,10 +97,14 @@ public final class Child implements AutoCloseable {
   }
 
   public int awaitExit(Duration patience) {
-    if (!Unchecked.get(() -> process.waitFor(patience))) {
+    if (!exitsWithin(patience)) {
       throw new AssertionError("still running after " + patience + ": " + this);
     }
     return process.exitValue();
+  }
+
+  public boolean exitsWithin(Duration time) {
+    return Unchecked.get(() -> process.waitFor(time));
   }
 
   /** Waits for exit code 0, and returns the standard output. */

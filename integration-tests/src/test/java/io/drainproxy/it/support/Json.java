@@ -19,6 +19,19 @@ public record Json(Map<String, Object> fields) {
     return steps.length == 1 ? value : of(value).get(steps[1]);
   }
 
+  public boolean has(String path) {
+    String[] steps = path.split("\\.", 2);
+    return fields.containsKey(steps[0]) && (steps.length == 1 || object(steps[0]).has(steps[1]));
+  }
+
+  public Json object(String path) {
+    return of(get(path));
+  }
+
+  public int integer(String path, int otherwise) {
+    return has(path) ? (int) number(path) : otherwise;
+  }
+
   public String text(String path) {
     return (String) get(path);
   }

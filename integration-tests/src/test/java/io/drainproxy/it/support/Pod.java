@@ -21,7 +21,7 @@ public final class Pod implements AutoCloseable {
 
   public Pod(Namespace inside) {
     this.inside = inside;
-    this.outside = inside.neighbour();
+    this.outside = inside.neighbour("eth0");
     inside.ip("address add " + ADDRESS + "/24 dev eth0");
     inside.ip("address add " + ADDRESS_V6 + "/64 dev eth0 nodad");
     inside.ip("route add default via " + GATEWAY);

@@ -112,8 +112,11 @@ public final class Sidecar implements AutoCloseable {
 
   /** Sums the series of a metric that have all these labels, each written {@code name=value}. */
   public double metric(String name, String... labels) {
+    return metricIn(Wire.get(metricsPort(), "/metrics").body(), name, labels);
+  }
+
+  public static double metricIn(String page, String name, String... labels) {
     List<String> wanted = Stream.of(labels).map(l -> l.replace("=", "=\"") + "\"").toList();
-    String page = Wire.get(metricsPort(), "/metrics").body();
     return page.lines()
         .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
         .filter(line -> wanted.stream().allMatch(line::contains))
@@ -155,6 +158,10 @@ public final class Sidecar implements AutoCloseable {
   @Override
   public void close() {
     process.close();
-    assertThat(log()).doesNotContain("LEAK", "\tat ", "OutOfMemoryError");
+    assertSound(log());
+  }
+
+  public static void assertSound(String log) {
+    assertThat(log).doesNotContain("LEAK", "\tat ", "OutOfMemoryError");
   }
 }

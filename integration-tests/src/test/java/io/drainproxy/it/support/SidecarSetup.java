@@ -16,17 +16,18 @@ public final class SidecarSetup {
   private static final Semaphore STARTING =
       new Semaphore(Math.max(1, Runtime.getRuntime().availableProcessors()), true);
 
+  public static final List<String> TEST_OPTIONS =
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-Dio.netty.leakDetection.level=paranoid",
+          // Otherwise each byte that a scanner reads costs a stack trace.
+          "-Dio.netty.leakDetection.acquireAndReleaseOnly=true");
+
   final int port = Ports.free();
   final int adminPort = Ports.free();
   final int metricsPort = Ports.free();
   private final Map<String, String> environment = new HashMap<>();
-  private final List<String> javaOptions =
-      new ArrayList<>(
-          List.of(
-              "-XX:TieredStopAtLevel=1",
-              "-Dio.netty.leakDetection.level=paranoid",
-              // Otherwise each byte that a scanner reads costs a stack trace.
-              "-Dio.netty.leakDetection.acquireAndReleaseOnly=true"));
+  private final List<String> javaOptions = new ArrayList<>(TEST_OPTIONS);
   private List<String> command = Project.command(Project.LAUNCHER);
 
   SidecarSetup(Object app) {

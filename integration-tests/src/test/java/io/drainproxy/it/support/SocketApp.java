@@ -2,7 +2,7 @@ package io.drainproxy.it.support;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
@@ -18,7 +18,7 @@ public final class SocketApp implements AutoCloseable {
     void run(Wire wire) throws Exception;
   }
 
-  private final ServerSocket listener = Unchecked.get(ServerSocket::new);
+  private final ServerSocket listener;
   private final Set<Socket> open = ConcurrentHashMap.newKeySet();
   private final Thread acceptor;
 
@@ -27,7 +27,11 @@ public final class SocketApp implements AutoCloseable {
   }
 
   public SocketApp(String host, int port, Script script) {
-    Unchecked.run(() -> listener.bind(new InetSocketAddress(host, port), 4096));
+    this(Unchecked.get(() -> new ServerSocket(port, 4096, InetAddress.getByName(host))), script);
+  }
+
+  public SocketApp(ServerSocket listener, Script script) {
+    this.listener = listener;
     acceptor = Thread.startVirtualThread(() -> accept(script));
   }
 

@@ -16,6 +16,7 @@
     <!-- Tests that were not asked for are left out by their tags, since Maven warns of every one that is skipped. -->
     <without.container>container</without.container>
     <without.cluster>cluster</without.cluster>
+    <without.kernel>kernel</without.kernel>
     <without.root>root</without.root>
   </properties>
 
@@ -75,7 +76,7 @@
         </executions>
         <configuration>
           <argLine>${test.jvm.options} -Djava.util.logging.config.file=target/classes/logging.properties</argLine>
-          <excludedGroups>${without.container},${without.cluster},${without.root},${without.extras}</excludedGroups>
+          <excludedGroups>${without.container},${without.cluster},${without.kernel},${without.root},${without.extras}</excludedGroups>
           <environmentVariables>
             <!-- The launcher's caches of classes, which would push the user's own out of ~/.cache. -->
             <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>
@@ -111,6 +112,17 @@
       </activation>
       <properties>
         <without.cluster>no-such-tag</without.cluster>
+      </properties>
+    </profile>
+    <profile>
+      <id>kernel</id>
+      <activation>
+        <property>
+          <name>it.vm</name>
+        </property>
+      </activation>
+      <properties>
+        <without.kernel>no-such-tag</without.kernel>
       </properties>
     </profile>
     <profile>

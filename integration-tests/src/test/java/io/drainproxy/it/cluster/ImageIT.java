@@ -132,19 +132,29 @@ class ImageIT {
   void withTheRedirectTheAppsOwnPortLeadsThroughTheSidecar() {
     app.withExposedPorts(8080, 9902).start();
     String pod = "container:" + app.getContainerId();
-    try (GenericContainer<?> init = confinedSidecar()) {
-      init.withCommand("redirect")
-          .withNetworkMode(pod)
-          .withCreateContainerCmdModifier(
-              create -> create.withUser("0").getHostConfig().withCapAdd(Capability.NET_ADMIN))
-          .withStartupCheckStrategy(new OneShotStartupCheckStrategy())
-          .waitingFor(printing("redirected"))
-          .start();
-    }
-    sidecar.withNetworkMode(pod).start();
+    assertThat(runInitContainer(pod, Capability.NET_ADMIN))
+        .contains("installed the rules for ports [8080]");
+    sidecar.withNetworkMode(pod).waitingFor(printing("pass through the proxy")).start();
 
     assertThat(get(8080, "/").body()).isEqualTo("done\n");
     assertThat(get(9902, "/metrics").body()).containsPattern("drain_requests_total\\S* 1\\b");
+  }
+
+  @Test
+  void withoutNetAdminTheInitContainerSucceedsAndTrafficIsDirect() {
+    app.withExposedPorts(8080, 9902).start();
+    String pod = "container:" + app.getContainerId();
+    assertThat(runInitContainer(pod)).contains("no rules: ", "NET_ADMIN");
+    sidecar
+        .withEnv("DRAIN_ROUTING", "redirect")
+        .withNetworkMode(pod)
+        .waitingFor(printing("the pod has no rules"))
+        .start();
+
+    assertThat(get(8080, "/").body()).isEqualTo("done\n");
+    assertThat(get(9902, "/metrics").body())
+        .containsPattern("drain_routed\\S* 0\\b")
+        .containsPattern("drain_requests_total\\S* 0\\b");
   }
 
   @Test
@@ -200,6 +210,20 @@ class ImageIT {
 
     assertThat(result.getExitCode()).as(result.getStderr()).isZero();
     assertThat(result.getStdout()).contains(expected);
+  }
+
+  /** Returns its log. It fails unless the container exits with 0. */
+  private static String runInitContainer(String pod, Capability... capabilities) {
+    try (GenericContainer<?> init = confinedSidecar()) {
+      init.withCommand("redirect")
+          .withNetworkMode(pod)
+          .withCreateContainerCmdModifier(
+              create -> create.withUser("0").getHostConfig().withCapAdd(capabilities))
+          .withStartupCheckStrategy(new OneShotStartupCheckStrategy())
+          .waitingFor(printing("rules"))
+          .start();
+      return init.getLogs();
+    }
   }
 
   /** Starts the two containers in one network namespace, as in a pod. */

@@ -14,11 +14,19 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Starts the given program on free ports, and plays its app, clients and kubelet. */
 public final class Training {
   private static final Set<Integer> TAKEN = new HashSet<>();
-  private static final int PORT = freePort();
+
+  /**
+   * Two of the proxy's ports lead to the app. The redirect takes the lower, and tries for a lease
+   * on it. A build has no privilege to install rules, so the traffic goes to the other.
+   */
+  private static final List<Integer> OWN = Stream.of(freePort(), freePort()).sorted().toList();
+
+  private static final int PORT = OWN.getLast();
   private static final int APP = freePort();
   private static final int ADMIN = freePort();
   private static final int METRICS = freePort();
@@ -31,11 +39,18 @@ public final class Training {
         .environment()
         .putAll(
             Map.of(
-                "DRAIN_PORTS", PORT + ":" + APP,
-                "DRAIN_ADMIN_PORT", "" + ADMIN,
-                "DRAIN_METRICS_PORT", "" + METRICS,
-                "DRAIN_GRACE_PERIOD", "4",
-                "DRAIN_ADMIN_NODE_IP", "192.0.2.1"));
+                "DRAIN_PORTS",
+                OWN.getFirst() + ":" + APP + "," + PORT + ":" + APP,
+                "DRAIN_ROUTING",
+                "redirect",
+                "DRAIN_ADMIN_PORT",
+                "" + ADMIN,
+                "DRAIN_METRICS_PORT",
+                "" + METRICS,
+                "DRAIN_GRACE_PERIOD",
+                "4",
+                "DRAIN_ADMIN_NODE_IP",
+                "192.0.2.1"));
     Process sidecar = builder.start();
     try {
       live(sidecar);

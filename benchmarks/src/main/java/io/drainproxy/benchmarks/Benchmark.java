@@ -17,7 +17,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "benchmarks/run",
     sortOptions = false,
-    subcommands = {Footprint.class, Pods.class, Redirect.class, Commands.class},
+    subcommands = {Footprint.class, Pods.class, Redirect.class, Idle.class, Commands.class},
     description = {
       "Measures drain-proxy beside nginx and HAProxy. Needs Linux, two quiet cores, one run of benchmarks/install-peers and, in Debian's names:",
       "  apt-get install binutils curl nftables",

@@ -15,6 +15,9 @@ import java.util.stream.Stream;
 record Network(String podAddress, List<Process> holders) implements AutoCloseable {
   static final Network LOOPBACK = new Network("127.0.0.1", List.of());
 
+  /** 198.18.0.0, which begins the range that RFC 2544 sets aside for benchmarks. */
+  private static final long FIRST_CLIENT = 0xc6120000L;
+
   static Network veth() throws IOException, InterruptedException {
     Network network = new Network("192.0.2.2", List.of(holder(), holder()));
     long pod = network.holders.getLast().pid();
@@ -30,6 +33,29 @@ record Network(String podAddress, List<Process> holders) implements AutoCloseabl
     Programs.output(
         network.inPod(List.of("sh", "-c", "ip address add " + network.podAddress + up)));
     return network;
+  }
+
+  /**
+   * Gives each new connection the next of so many source addresses. Translating them costs the
+   * client's side some CPU, which is the same whatever the pod does.
+   */
+  void rotateClientAddresses(int count) throws IOException, InterruptedException {
+    if (holders.isEmpty()) {
+      throw new IllegalStateException("the rules are only for a namespace of the benchmark's own");
+    }
+    String rules =
+        """
+        table ip clients {
+          chain leaving {
+            type nat hook postrouting priority 100; snat to numgen inc mod %d offset %d
+          }
+        }
+        """
+            .formatted(count, FIRST_CLIENT);
+    Programs.output(inClient(List.of("nft", rules)));
+    String forget = "echo 1 >/proc/sys/net/netfilter/nf_conntrack_tcp_timeout_time_wait";
+    Programs.output(inClient(List.of("sh", "-c", forget)));
+    Programs.output(inPod(List.of("ip", "route", "add", "default", "via", "192.0.2.1")));
   }
 
   /** Returns only once the process is in its new namespace, so nothing is done to the machine's. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParentCommand;
 
@@ -22,14 +23,29 @@ import picocli.CommandLine.ParentCommand;
 @Command(
     name = "redirect",
     description =
-        "Measures redirect against port routing across a veth pair, in network namespaces of its own. Needs root, and an otherwise idle machine.")
+        "Measures redirect against port routing, and a port left direct against no proxy, across a veth pair, in network namespaces of its own. Needs root, and an otherwise idle machine.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields
 final class Redirect implements Callable<Integer> {
-  private static final List<Workload> WORKLOADS =
-      List.of(Workload.KEEP_ALIVE, Workload.NEW_CONNECTION, Workload.DOWNLOAD);
+  /** More than the sidecar keeps aliases for, so that each connection needs a new one. */
+  private static final int MANY_CLIENTS = 4096;
+
+  private record Row(String title, Workload workload, int clients) {
+    Row(Workload workload) {
+      this(workload.title, workload, 1);
+    }
+  }
+
+  private static final List<Row> ROWS =
+      List.of(
+          new Row(Workload.KEEP_ALIVE),
+          new Row(Workload.NEW_CONNECTION),
+          new Row("The same, each from another address", Workload.NEW_CONNECTION, MANY_CLIENTS),
+          new Row(Workload.DOWNLOAD));
 
   private enum Routing {
     NONE,
+    /** The rules are there and the sidecar runs, but the port is marked /tcp. */
+    DIRECT,
     PORT,
     REDIRECT;
 
@@ -41,7 +57,7 @@ final class Redirect implements Callable<Integer> {
 
   @ParentCommand Benchmark benchmark;
 
-  /** How to undo what the current workload has started, latest first. */
+  /** How to undo what the current row has started, latest first. */
   private final Deque<Runnable> started = new ArrayDeque<>();
 
   @Override
@@ -49,22 +65,24 @@ final class Redirect implements Callable<Integer> {
     Rounds plan = benchmark.plan();
     Sidecar.program(Proxy.DRAIN_PROXY);
     benchmark.pinLoad();
-    Table cpu =
-        new Table(
-            List.of("Workload", "No proxy", "`port`", "`redirect`", "`redirect` less `port`"));
-    Table rate = new Table(List.of("Workload", "No proxy", "`port`", "`redirect`"));
+    List<String> columns = List.of("Workload", "No proxy", "Left direct", "`port`", "`redirect`");
+    List<String> differences = List.of("Direct less no proxy", "`redirect` less `port`");
+    Table cpu = new Table(Stream.concat(columns.stream(), differences.stream()).toList());
+    Table rate = new Table(columns);
     String markdown = "";
-    for (Workload workload : WORKLOADS) {
-      Map<Routing, List<Sample>> rounds = measure(plan, workload);
+    for (Row row : ROWS) {
+      if (!benchmark.workloads.contains(row.workload)) {
+        continue;
+      }
+      Map<Routing, List<Sample>> rounds = measure(plan, row);
       List<Spread> micros = spreads(rounds, Sample::cpuMicros);
-      List<String> cells = Table.cells(workload.title, micros, Spread::toString);
-      cells.add(Spread.format(micros.getLast().median() - micros.get(1).median()));
+      List<String> cells = Table.cells(row.title, micros, Spread::toString);
+      cells.add(difference(micros, Routing.DIRECT, Routing.NONE));
+      cells.add(difference(micros, Routing.REDIRECT, Routing.PORT));
       cpu.row(cells);
       rate.row(
           Table.cells(
-              workload.title,
-              spreads(rounds, Sample::perSecond),
-              each -> Spread.format(each.median())));
+              row.title, spreads(rounds, Sample::perSecond), each -> Spread.format(each.median())));
       markdown =
           Report.section("The whole machine's CPU per request, µs: median (least-greatest)", cpu)
               + Report.section("Requests a second", rate);
@@ -74,17 +92,18 @@ final class Redirect implements Callable<Integer> {
     return 0;
   }
 
-  private Map<Routing, List<Sample>> measure(Rounds plan, Workload workload)
+  private Map<Routing, List<Sample>> measure(Rounds plan, Row row)
       throws IOException, InterruptedException {
     try (Scratch scratch = Scratch.create()) {
       try {
         Map<Routing, Target> targets = new EnumMap<>(Routing.class);
         for (Routing routing : Routing.values()) {
-          Target target = pod(routing, workload, plan, scratch.path());
+          Target target = pod(routing, row, plan, scratch.path());
           targets.put(routing, target);
-          plan.warmUp(workload, routing, target, routing != Routing.NONE);
+          boolean relayed = routing == Routing.PORT || routing == Routing.REDIRECT;
+          plan.warmUp(row.workload, routing, target, relayed);
         }
-        return plan.measure(workload, targets);
+        return plan.measure(row.workload, targets);
       } finally {
         while (!started.isEmpty()) {
           started.pop().run();
@@ -93,25 +112,44 @@ final class Redirect implements Callable<Integer> {
     }
   }
 
-  /** Each routing has namespaces of its own, so that only the redirect's track connections. */
-  private Target pod(Routing routing, Workload workload, Rounds plan, Path scratch)
+  /** Each routing has namespaces of its own, so that only those with rules track connections. */
+  private Target pod(Routing routing, Row row, Rounds plan, Path scratch)
       throws IOException, InterruptedException {
     Network network = Network.veth();
     started.push(network::close);
+    if (row.clients > 1) {
+      network.rotateClientAddresses(row.clients);
+    }
     App app =
-        App.nginx(Files.createTempDirectory(scratch, "app"), workload, plan.inputs(), network);
+        App.nginx(Files.createTempDirectory(scratch, "app"), row.workload, plan.inputs(), network);
     started.push(app::close);
     if (routing == Routing.NONE) {
       return new Target(network, app.port(), null, null, CpuClock::machineNanos);
     }
     Sidecar sidecar = new Sidecar(Proxy.DRAIN_PROXY, app, network);
-    if (routing == Routing.REDIRECT) {
+    if (routing == Routing.DIRECT) {
+      sidecar.markTcp();
+    }
+    if (routing != Routing.PORT) {
       sidecar.installRedirect();
     }
     Server server = sidecar.start(plan.proxyCore(), Files.createTempDirectory(scratch, "proxy"));
     started.push(server::close);
+    if (routing == Routing.DIRECT) {
+      sidecar.awaitLeftDirect();
+      return new Target(network, app.port(), server, null, CpuClock::machineNanos);
+    }
+    if (routing == Routing.REDIRECT) {
+      sidecar.awaitLease();
+    }
     int dialled = routing == Routing.REDIRECT ? app.port() : sidecar.port;
     return new Target(network, dialled, server, sidecar, CpuClock::machineNanos);
+  }
+
+  private static String difference(List<Spread> micros, Routing of, Routing less) {
+    List<Routing> order = List.of(Routing.values());
+    return Spread.format(
+        micros.get(order.indexOf(of)).median() - micros.get(order.indexOf(less)).median());
   }
 
   private static List<Spread> spreads(

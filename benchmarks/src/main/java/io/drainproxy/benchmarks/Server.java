@@ -48,9 +48,18 @@ final class Server implements AutoCloseable {
   }
 
   double peakMebibytes() throws IOException {
+    return mebibytes("VmHWM:");
+  }
+
+  /** Leaves out the pages of files, which all such processes on a node share. */
+  double ownMebibytes() throws IOException {
+    return mebibytes("RssAnon:");
+  }
+
+  private double mebibytes(String field) throws IOException {
     String line =
         Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
-            .filter(candidate -> candidate.startsWith("VmHWM:"))
+            .filter(candidate -> candidate.startsWith(field))
             .findFirst()
             .orElseThrow();
     return Long.parseLong(line.replaceAll("\\D", "")) / 1024.0;

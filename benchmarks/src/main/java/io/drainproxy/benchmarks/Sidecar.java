@@ -2,6 +2,7 @@ package io.drainproxy.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,11 @@ final class Sidecar {
     return image;
   }
 
+  /** Marks the port as one that the proxy cannot read. */
+  void markTcp() {
+    builder.environment().merge("DRAIN_PORTS", "/tcp", String::concat);
+  }
+
   /** Does the init container's work. */
   void installRedirect() throws IOException, InterruptedException {
     if (network.holders().isEmpty()) {
@@ -63,6 +69,7 @@ final class Sidecar {
     }
     // The sidecar stays root here, since another user may not be able to read the checkout.
     builder.environment().put("DRAIN_REDIRECT_USER", "0");
+    builder.environment().put("DRAIN_ROUTING", "redirect");
     Programs.output(builder.command(network.inPod(List.of(program, "redirect"))));
   }
 
@@ -74,6 +81,25 @@ final class Sidecar {
     return server;
   }
 
+  void awaitLease() throws IOException, InterruptedException {
+    awaitMetric("drain_routed{");
+  }
+
+  /** Waits until it has found the rules and the app, and has chosen to stay out of the way. */
+  void awaitLeftDirect() throws IOException, InterruptedException {
+    awaitMetric("reason=\"unreadable\"");
+  }
+
+  private void awaitMetric(String series) throws IOException, InterruptedException {
+    Instant deadline = Instant.now().plusSeconds(30);
+    while (sum(series) == 0) {
+      if (Instant.now().isAfter(deadline)) {
+        throw new VoidRun("drain-proxy's metrics never showed " + series);
+      }
+      Thread.sleep(200);
+    }
+  }
+
   /** Requests that bypassed the proxy, or that it relayed unread, would flatter it. */
   void requireRead(long answered) throws IOException, InterruptedException {
     long read = requestsRead();
@@ -83,10 +109,14 @@ final class Sidecar {
   }
 
   private long requestsRead() throws IOException, InterruptedException {
+    return sum("drain_requests_total{");
+  }
+
+  private long sum(String series) throws IOException, InterruptedException {
     String url = "http://127.0.0.1:" + metricsPort + "/metrics";
     return Programs.output(network.inPod(List.of("curl", "-sSf", "-m60", "--noproxy", "*", url)))
         .lines()
-        .filter(line -> line.startsWith("drain_requests_total{"))
+        .filter(line -> line.contains(series))
         .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
         .sum();
   }

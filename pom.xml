@@ -117,6 +117,8 @@
           <configuration>
             <compilerArgs>
               <arg>-J-XX:TieredStopAtLevel=1</arg>
+              <!-- Each shape of + on strings would otherwise generate classes at its first use, in every start. -->
+              <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
             <fork>true</fork>
           </configuration>

@@ -59,7 +59,7 @@ public final class Installer {
       }
     }
     Ruleset rules = applyFirstThatWorks(bestFirst);
-    return "installed the rules for ports %s; the sidecar must run as user %d"
+    return "installed the rules for ports %s; the sidecar must run as user %s"
             .formatted(plan.appPorts(), user)
         + (needsIpv6 && !rules.leasable().equals(BOTH)
             ? "; this kernel lets them cover only IPv4"

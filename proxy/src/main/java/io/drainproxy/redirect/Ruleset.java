@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 /**
  * Writes the rules, in the language of nft. They need only nf_tables with nat and ct. A chain of
  * type nat sees a connection's first packet alone, so {@code sent} is all that other packets pass.
+ * Numbers are formatted as strings, since a number format would load the locale, and obey it.
  *
  * @param user the uid of the sidecar
  * @param neverDirect whether the ports are refused, and not direct, from the start
@@ -41,7 +42,7 @@ record Ruleset(
 
   /** No rate of new clients that one core can relay fills the map of aliases. */
   private String sets() {
-    String lapsing = "flags dynamic, timeout; timeout %ds;".formatted(Message.LIFE.toSeconds());
+    String lapsing = "flags dynamic, timeout; timeout %ss;".formatted(Message.LIFE.toSeconds());
     String ports = "set %s { type inet_service; size 1024; %s }\n";
     return ports.formatted("refused", lapsing)
         + ports.formatted("down", lapsing)
@@ -75,7 +76,7 @@ record Ruleset(
     return chain(
         "told",
         on(Message.ANY_RULES, "")
-            + "meta skuid != %d accept\n".formatted(user)
+            + "meta skuid != %s accept\n".formatted(user)
             + each(
                 leasable,
                 _ ->
@@ -104,7 +105,7 @@ record Ruleset(
   }
 
   private static String on(Message message, String action) {
-    return "@th,64,32 %d %s drop\n".formatted(message.word, action);
+    return "@th,64,32 %s %s drop\n".formatted(message.word, action);
   }
 
   /**
@@ -151,7 +152,7 @@ record Ruleset(
             "from_inside",
             """
             type nat hook output priority -90;
-            meta skuid != %d %s goto arriving
+            meta skuid != %s %s goto arriving
             tcp sport %s tcp flags & syn == 0 drop
             """
                 .formatted(user, syn, all(Plan.Port::listen)))
@@ -175,7 +176,7 @@ record Ruleset(
                 + "drop\n")
         + chain(
             "as_client",
-            "type nat hook postrouting priority 90;\nmeta skuid != %d accept\n".formatted(user)
+            "type nat hook postrouting priority 90;\nmeta skuid != %s accept\n".formatted(user)
                 + each(
                     leasable,
                     _ ->
@@ -206,7 +207,7 @@ record Ruleset(
             """
             tcp sport %s drop
             tcp sport %s tcp flags == rst drop
-            tcp sport %2$s tcp dport %d-%d tcp flags & (fin | rst) == 0 drop
+            tcp sport %2$s tcp dport %s-%s tcp flags & (fin | rst) == 0 drop
             """
                     .formatted(all(Plan.Port::listen), app, SourcePorts.FIRST, SourcePorts.LAST)
                 + each(leasable, _ -> "IP saddr ALIASES tcp dport %s drop\n".formatted(app)))
@@ -214,7 +215,7 @@ record Ruleset(
             "sent",
             """
             type filter hook output priority -150;
-            udp dport %d goto told
+            udp dport %s goto told
             tcp flags == rst | ack tcp sequence 0 jump refusals
             ct state invalid goto strays
             """

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -91,6 +93,17 @@ public final class SocketTable implements AutoCloseable {
         table.close();
       }
       return Optional.empty();
+    }
+  }
+
+  /** Whether there may be any TCP socket. It reads a count, and so needs no C library. */
+  public static boolean anyInUse() {
+    try {
+      Path ipv6 = Path.of("/proc/net/sockstat6");
+      return !Files.readString(Path.of("/proc/net/sockstat")).contains("TCP: inuse 0")
+          || (Files.exists(ipv6) && !Files.readString(ipv6).contains("TCP6: inuse 0"));
+    } catch (IOException e) {
+      return true;
     }
   }
 

@@ -85,6 +85,7 @@ final class Aliases {
   void spare(InetAddress client, int port) {
     if (port <= SourcePorts.LAST) {
       untracked.computeIfAbsent(client, _ -> new HashSet<>()).add(port);
+      messenger.send(Message.SPARE, port);
     }
   }
 

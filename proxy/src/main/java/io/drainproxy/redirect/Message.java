@@ -20,6 +20,8 @@ enum Message {
   ALIAS(Message.FIRST + 2),
   /** The kubelet calls from this address. */
   KUBELET(Message.FIRST + 3),
+  /** A connection from the port that is the argument may be older than the rules. */
+  SPARE(Message.FIRST + 10),
   /** From now on, a connection that the proxy does not take is refused. */
   NEVER_DIRECT(Message.FIRST + 4),
 

@@ -1,6 +1,7 @@
 package io.drainproxy.redirect;
 
 import io.drainproxy.app.PodAddresses;
+import io.drainproxy.app.SocketTable;
 import io.drainproxy.transport.SourcePorts;
 import java.util.List;
 import java.util.function.Function;
@@ -36,7 +37,8 @@ record Ruleset(
     String table = "table %s drain_proxy".formatted(families.size() > 1 ? "inet" : "ip");
     return "%s\nflush %1$s\n%1$s {\n%s}\n"
         .formatted(
-            table, sets() + trackingTimeouts() + messages() + arriving() + asClient() + sent());
+            table,
+            sets() + trackingTimeouts() + messages() + arriving() + asClient() + spared() + sent());
   }
 
   /** No rate of new clients that one core can relay fills the map of aliases. */
@@ -46,6 +48,7 @@ record Ruleset(
     return ports.formatted("refused", lapsing)
         + ports.formatted("down", lapsing)
         + ports.formatted("aliasing", lapsing)
+        + "set spared { typeof @th,0,16; size 65536; flags dynamic; }\n"
         + ports.formatted(
             "never_direct", "flags dynamic;" + elements(neverDirect ? plan.appPorts() : List.of()))
         + each(families, family -> "set own# { type TYPE;" + elements(own(family)) + " }\n")
@@ -95,6 +98,7 @@ record Ruleset(
                                     withPort + "update @leased#_APP { IP daddr " + AT_ONCE + " }"))
                         + on(Message.KUBELET, "add @kubelet# { IP daddr }"))
             + on(Message.KUBELET, "")
+            + on(Message.SPARE, "add @spared { @th,112,16 }")
             + on(Message.OUR_RULES, "@th,96,32 " + plan.fingerprint())
             + on(Message.ANY_ALIAS, "udp dport @aliasing")
             + on(Message.NEVER_DIRECT, eachPort("add @never_direct { APP } "))
@@ -181,6 +185,20 @@ record Ruleset(
                     _ ->
                         "IP saddr ALIASES tcp dport %s goto from_alias\n"
                             .formatted(all(Plan.Port::app))));
+  }
+
+  /**
+   * A dial whose port is taken gets another at random, which may be that of a connection older than
+   * the rules, and so untracked. Its SYN would reset that one; dropped, it draws again. Every
+   * packet pays for this chain, so a pod that has no socket yet goes without.
+   */
+  private String spared() {
+    String rules =
+        """
+        type filter hook postrouting priority 110;
+        tcp flags == syn oif "lo" ct status snat tcp dport %s @th,0,16 @spared drop
+        """;
+    return SocketTable.anyInUse() ? chain("sparing", rules.formatted(all(Plan.Port::app))) : "";
   }
 
   /**

@@ -172,6 +172,7 @@ class CrowdsIT {
                 Link upload = open.apply(Message.upload("/", 250_000));
                 // TCP's second and third round trips; the fourth needs a window of twice the last.
                 upload.up("x".repeat(14_000)).up("x".repeat(28_000));
+                upload.down("HTTP/1.1 100 Continue\r\n\r\n"); // It carries the latest window.
                 String filter = "sport = :" + upload.client().socket().getLocalPort();
                 String info =
                     Child.run(pod.network.outside().enter(), Needs.program("ss"), "-tni", filter);

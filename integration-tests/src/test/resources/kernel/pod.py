@@ -77,7 +77,9 @@ def kubelet_get(port, path, agent="kube-probe/1.34"):
 
 
 def batch(prefix, *commands):
-    subprocess.run([*prefix, "ip", "-batch", "-"], input="\n".join(commands).encode(), check=True)
+    subprocess.run(
+        [*prefix, "ip", "-batch", "-"], input="\n".join(commands).encode(), check=True
+    )
 
 
 class Pod:
@@ -86,7 +88,8 @@ class Pod:
         resource.setrlimit(resource.RLIMIT_NOFILE, (65536, 65536))
         self.processes = []
         holder = self.spawn(
-            ["unshare", "--net", "sh", "-c", "echo; exec sleep infinity"], stdout=subprocess.PIPE
+            ["unshare", "--net", "sh", "-c", "echo; exec sleep infinity"],
+            stdout=subprocess.PIPE,
         )
         holder.stdout.readline()
         self.inside = ["nsenter", "--net", f"--target={holder.pid}"]
@@ -124,7 +127,9 @@ class Pod:
         CGROUP.rmdir()
 
     def spawn(self, command, **options):
-        self.processes.append(subprocess.Popen(command, env=os.environ | SETTINGS, **options))
+        self.processes.append(
+            subprocess.Popen(command, env=os.environ | SETTINGS, **options)
+        )
         return self.processes[-1]
 
     def run_init_container(self):
@@ -164,4 +169,6 @@ class Pod:
         for process in self.app, self.sidecar:
             process.terminate()
             process.wait(PATIENCE)
-        return json.loads(next(it for it in self.log().splitlines() if '"event":"drain"' in it))
+        return json.loads(
+            next(it for it in self.log().splitlines() if '"event":"drain"' in it)
+        )

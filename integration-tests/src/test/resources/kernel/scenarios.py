@@ -89,7 +89,9 @@ def stall_downloads(pod):
 
 
 def cgroup_field(file, name):
-    return int(dict(line.split() for line in (CGROUP / file).read_text().splitlines())[name])
+    return int(
+        dict(line.split() for line in (CGROUP / file).read_text().splitlines())[name]
+    )
 
 
 def begin_download():
@@ -116,11 +118,16 @@ class Load:
         self.threads = []
 
     def add(self, client, *arguments):
-        self.threads.append(threading.Thread(target=client, args=arguments, daemon=True))
+        self.threads.append(
+            threading.Thread(target=client, args=arguments, daemon=True)
+        )
         self.threads[-1].start()
 
     def move_away_after_lag(self):
-        wait_until("the drain has begun", lambda: kubelet_get(METRICS, "/ready", "curl")[0] != 200)
+        wait_until(
+            "the drain has begun",
+            lambda: kubelet_get(METRICS, "/ready", "curl")[0] != 200,
+        )
         time.sleep(ROUTING_LAG)
         self.moved.set()
 
@@ -180,7 +187,9 @@ def main(scenario):
     seen = {"kernel": os.uname().release}
     try:
         with Pod() as pod:
-            {"with-rules": with_rules, "without-rules": without_rules}[scenario](pod, seen)
+            {"with-rules": with_rules, "without-rules": without_rules}[scenario](
+                pod, seen
+            )
     finally:
         print("seen:", json.dumps(seen))
 

@@ -18,6 +18,7 @@ import io.drainproxy.drain.Trigger;
 import io.drainproxy.exchange.Ledger;
 import io.drainproxy.log.Faults;
 import io.drainproxy.log.ProcessLog;
+import io.drainproxy.metrics.Build;
 import io.drainproxy.publish.Publisher;
 import io.drainproxy.redirect.Redirects;
 import io.drainproxy.report.DrainReport;
@@ -29,6 +30,7 @@ import io.netty.channel.IoEventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -58,6 +60,7 @@ final class Sidecar implements Drain.Listener {
       Executors.newCachedThreadPool(new DefaultThreadFactory("worker", true));
   private final Scrapers scrapers = new Scrapers();
   private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+  private final Arrivals arrivals;
   private final App app;
   private final Relay relay;
   private final Drain drain;
@@ -69,7 +72,7 @@ final class Sidecar implements Drain.Listener {
     this.settings = settings;
     this.publisher = settings.report().isOn() ? new Publisher(settings.report()) : null;
     AppAddresses addresses = new AppAddresses(settings);
-    Arrivals arrivals = new Arrivals(settings.budget());
+    this.arrivals = new Arrivals(settings.budget());
     this.app = new App(settings, addresses, workers);
     Loop loop = new NettyLoop(transport, relayLoop);
     MemoryBudget memory = new MemoryBudget(MemoryLimit.current());
@@ -96,7 +99,14 @@ final class Sidecar implements Drain.Listener {
     Thread onSignal = new Thread(this::drainAndExit, "signal");
     Runtime.getRuntime().addShutdownHook(onSignal);
     try {
-      Core core = new Core(relayLoop, drain, relay, scrapers);
+      Core core =
+          new Core(
+              relayLoop,
+              drain,
+              relay,
+              scrapers,
+              arrivals,
+              new Build(Version.current(), Instant.now()));
       Admin.start(settings, transport, adminLoop, core, app, workers);
     } catch (RuntimeException e) {
       Runtime.getRuntime().removeShutdownHook(onSignal);

@@ -20,11 +20,10 @@ public final class Admin {
       Core core,
       App app,
       Executor workers) {
-    TrustedCallers trust =
-        new TrustedCallers(settings.trusted(), System.getenv("KUBERNETES_SERVICE_HOST") != null);
+    TrustedCallers trust = new TrustedCallers(settings.trusted(), settings.inPod());
     List<String> checks = settings.work().checks().stream().map(WorkCheck::name).toList();
     AdminEndpoints admin = new AdminEndpoints(core, checks);
-    MetricsEndpoints metrics = new MetricsEndpoints(core, app, workers, checks, admin::refused);
+    MetricsEndpoints metrics = new MetricsEndpoints(core, app, workers, settings, admin::refused);
     new HttpPort(trust, admin.routes()).bind(transport, loop, "admin.port", settings.adminPort());
     new HttpPort(trust, metrics.routes())
         .bind(transport, loop, "metrics.port", settings.metricsPort());

@@ -63,7 +63,7 @@ final class AdminEndpoints {
     core.loop()
         .execute(
             () -> {
-              core.drain().await(waiter);
+              core.drain().await(waiter, trigger);
               if (mayStart) {
                 core.drain().trigger(trigger);
               }

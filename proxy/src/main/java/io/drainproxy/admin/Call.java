@@ -5,8 +5,6 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -34,17 +32,6 @@ record Call(
 
   ChannelFuture answer(HttpResponseStatus status, String contentType, String body) {
     return send(response(status, contentType, body));
-  }
-
-  /** Sends a head that promises a body, and then waits for the caller to hang up. */
-  void withholdBody(HttpResponseStatus status) {
-    FullHttpResponse head = response(status, "text/plain", "");
-    head.headers().setInt(HttpHeaderNames.CONTENT_LENGTH, 1);
-    channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
-    boolean hungUp = channel instanceof DuplexChannel socket && socket.isInputShutdown();
-    channel
-        .writeAndFlush(head)
-        .addListener(hungUp ? ChannelFutureListener.CLOSE : ChannelFutureListener.CLOSE_ON_FAILURE);
   }
 
   /** Answers 405 unless the method is one of these, and returns whether it is. */

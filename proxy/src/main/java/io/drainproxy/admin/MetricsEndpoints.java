@@ -6,12 +6,12 @@ import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE
 
 import io.drainproxy.app.App;
 import io.drainproxy.app.App.Accepting;
+import io.drainproxy.config.Settings;
 import io.drainproxy.drain.Phase;
 import io.drainproxy.log.Faults;
 import io.drainproxy.metrics.Figures;
 import io.drainproxy.metrics.Metrics;
 import io.netty.handler.codec.http.HttpMethod;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -34,10 +34,9 @@ final class MetricsEndpoints {
   private record Scrape(String text, long at) {}
 
   private final Core core;
-  private final OwnHook ownHook;
   private final App app;
   private final Executor workers;
-  private final List<String> checks;
+  private final Settings settings;
   private final LongSupplier untrusted;
   private @Nullable CompletableFuture<Accepting> look;
   private @Nullable CompletableFuture<Scrape> scrape;
@@ -46,19 +45,18 @@ final class MetricsEndpoints {
   private volatile @Nullable Metrics metrics;
 
   MetricsEndpoints(
-      Core core, App app, Executor workers, List<String> checks, LongSupplier untrusted) {
+      Core core, App app, Executor workers, Settings settings, LongSupplier untrusted) {
     this.core = core;
-    this.ownHook = new OwnHook(core, workers);
     this.app = app;
     this.workers = workers;
-    this.checks = checks;
+    this.settings = settings;
     this.untrusted = untrusted;
   }
 
   Map<String, Consumer<Call>> routes() {
     return Map.of(
         "/metrics", reading(this::metrics),
-        "/ready", reading(ownHook.noticedBefore(this::ready)),
+        "/ready", reading(this::ready),
         "/live", reading(this::live));
   }
 
@@ -76,26 +74,21 @@ final class MetricsEndpoints {
   }
 
   private void ready(Call call) {
+    core.arrivals().checkedBy(call.userAgent());
     boolean kubelet = call.userAgent().startsWith("kube-probe/");
     Faults.watch(
         core.ask(() -> chooseAnswer(call, kubelet))
             .thenAcceptAsync(Runnable::run, call.channel().eventLoop()));
   }
 
-  /**
-   * The kubelet waits out its timeout for a missing body, three times over, and keeps its last
-   * verdict. So a probe that is answered without one makes a Warning every 15 s, not every 2 s.
-   */
   private Runnable chooseAnswer(Call call, boolean kubelet) {
     if (!(kubelet ? core.drain().readyForKubelet() : core.drain().ready())) {
       Phase phase = core.drain().phase();
-      return kubelet && core.drain().probeFailedNeedlessly()
-          ? () -> call.withholdBody(SERVICE_UNAVAILABLE)
-          : () -> call.answer(SERVICE_UNAVAILABLE, phase.label());
+      return () -> call.answer(SERVICE_UNAVAILABLE, phase.label());
     }
-    return core.relay().listening()
-        ? () -> answerByApp(call, kubelet)
-        : () -> call.answer(SERVICE_UNAVAILABLE, "the proxy cannot listen on its port");
+    return core.relay().anyPortTaken()
+        ? () -> call.answer(SERVICE_UNAVAILABLE, "the proxy cannot listen on its port")
+        : () -> answerByApp(call, kubelet);
   }
 
   private void answerByApp(Call call, boolean kubelet) {
@@ -149,7 +142,7 @@ final class MetricsEndpoints {
   private String render(Figures figures) {
     Metrics meters = metrics;
     if (meters == null) {
-      meters = new Metrics(figures, checks);
+      meters = new Metrics(figures, settings, core.build());
       metrics = meters;
     }
     return meters.scrape(figures);

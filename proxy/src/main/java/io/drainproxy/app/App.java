@@ -6,8 +6,8 @@ import io.drainproxy.config.PortMapping;
 import io.drainproxy.config.Settings;
 import io.drainproxy.config.StopMethod;
 import io.drainproxy.config.WorkCheck;
-import io.drainproxy.drain.AppWatch;
-import io.drainproxy.drain.AppWatch.Presence;
+import io.drainproxy.drain.DrainedApp;
+import io.drainproxy.drain.DrainedApp.Presence;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -119,7 +119,7 @@ public final class App {
    * @param shownAs gives the address that the app sees when the proxy dials from another
    * @param changed runs on a worker thread
    */
-  public AppWatch watch(UnaryOperator<InetAddress> shownAs, Runnable changed) {
+  public DrainedApp watch(UnaryOperator<InetAddress> shownAs, Runnable changed) {
     return AppWatcher.start(this, shownAs, changed);
   }
 

@@ -1,7 +1,7 @@
 package io.drainproxy.app;
 
 import io.drainproxy.config.PortMapping;
-import io.drainproxy.drain.AppWatch.Presence;
+import io.drainproxy.drain.DrainedApp.Presence;
 import io.drainproxy.log.Reasons;
 import io.drainproxy.transport.SourcePorts;
 import java.io.IOException;

@@ -4,10 +4,10 @@ import io.drainproxy.config.Endpoint;
 import io.drainproxy.config.PortMapping;
 import io.drainproxy.config.Signal;
 import io.drainproxy.config.StopMethod;
-import io.drainproxy.drain.AppWatch;
-import io.drainproxy.drain.AppWatch.Bypass;
-import io.drainproxy.drain.AppWatch.Presence;
-import io.drainproxy.drain.AppWatch.Stop;
+import io.drainproxy.drain.DrainedApp;
+import io.drainproxy.drain.DrainedApp.Bypass;
+import io.drainproxy.drain.DrainedApp.Presence;
+import io.drainproxy.drain.DrainedApp.Stop;
 import io.drainproxy.log.Faults;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -28,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Does one drain's blocking work on worker threads, and publishes the results. */
-final class AppWatcher implements AppWatch {
+final class AppWatcher implements DrainedApp {
   private static final Logger LOG = LoggerFactory.getLogger(AppWatcher.class);
 
   /**
@@ -55,6 +55,7 @@ final class AppWatcher implements AppWatch {
 
   private volatile boolean workDone;
   private volatile boolean stopping;
+  private volatile boolean ownHookSeen;
   private volatile Presence presence = Presence.UNKNOWN;
   private volatile Map<PortMapping.Target, Presence> ports = Map.of();
   private volatile Stop progress = Stop.UNDER_WAY;
@@ -70,6 +71,7 @@ final class AppWatcher implements AppWatch {
   static AppWatcher start(App app, UnaryOperator<InetAddress> shownAs, Runnable changed) {
     AppWatcher watch = new AppWatcher(app, shownAs, changed);
     watch.run(watch::look);
+    watch.run(watch::lookForOwnHook);
     watch.run(() -> watch.bypasses.poll(changed));
     for (Endpoint endpoint : app.settings.work().notified()) {
       watch.run(
@@ -86,6 +88,13 @@ final class AppWatcher implements AppWatch {
     unannounced.await(); // A consumer that is still fetching may be idle by chance.
     work.awaitNone(requestsOver, () -> stopping);
     workDone = !stopping;
+  }
+
+  private void lookForOwnHook() throws InterruptedException {
+    while (app.settings.inPod() && !stopping && !ownHookSeen) {
+      ownHookSeen = OwnHook.isRunning();
+      Thread.sleep(SLOW_LOOK_MILLIS / 2);
+    }
   }
 
   private void look() throws InterruptedException {
@@ -109,6 +118,16 @@ final class AppWatcher implements AppWatch {
   @Override
   public Map<PortMapping.Target, Presence> ports() {
     return ports;
+  }
+
+  @Override
+  public boolean ownHookSeen() {
+    return ownHookSeen;
+  }
+
+  @Override
+  public boolean anyBypassed() {
+    return bypasses.anySeen();
   }
 
   @Override

@@ -2,7 +2,7 @@ package io.drainproxy.app;
 
 import io.drainproxy.config.PortMapping;
 import io.drainproxy.config.Settings;
-import io.drainproxy.drain.AppWatch.Bypass;
+import io.drainproxy.drain.DrainedApp.Bypass;
 import io.drainproxy.transport.SourcePorts;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -33,6 +33,8 @@ final class BypassPoller {
   private final UnaryOperator<InetAddress> shownAs;
   private final Queue<InetAddress> arrivals = new ConcurrentLinkedQueue<>();
 
+  private volatile boolean anySeen;
+
   /** Null until the first look. */
   private volatile @Nullable List<Bypass> view;
 
@@ -49,6 +51,10 @@ final class BypassPoller {
             .collect(Collectors.toSet());
     boolean visible = !appPorts.isEmpty() && System.getProperty("os.name").equals("Linux");
     this.view = visible ? null : List.of();
+  }
+
+  boolean anySeen() {
+    return anySeen;
   }
 
   boolean hasLooked() {
@@ -86,6 +92,7 @@ final class BypassPoller {
       long start = nowMillis();
       boolean first = !hasLooked();
       view = tracker.see(open.find(), closed(table, start - last), nowMillis());
+      anySeen = anySeen || !view().isEmpty();
       if (first) {
         changed.run();
       }

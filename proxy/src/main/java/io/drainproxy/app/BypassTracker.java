@@ -1,7 +1,7 @@
 package io.drainproxy.app;
 
 import io.drainproxy.drain.Activity;
-import io.drainproxy.drain.AppWatch.Bypass;
+import io.drainproxy.drain.DrainedApp.Bypass;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -30,8 +30,7 @@ public final class NodeAddresses {
         settings.trusted().stream()
             .filter(range -> range.equals(AddressRange.of(range.network())))
             .map(AddressRange::network);
-    boolean inPod = System.getenv("KUBERNETES_SERVICE_HOST") != null;
-    return Stream.concat(named, inPod ? usual() : Stream.empty()).distinct().toList();
+    return Stream.concat(named, settings.inPod() ? usual() : Stream.empty()).distinct().toList();
   }
 
   /** Returns those that need no setting in a pod. */

@@ -11,6 +11,7 @@ public record Budget(
     Duration gracePeriod,
     Duration reserve,
     Duration settleMin,
+    boolean settleMinGiven,
     Duration settleQuiet,
     Duration settleMax,
     Duration readyDelay,
@@ -20,16 +21,27 @@ public record Budget(
 
   private static final Duration USUAL_RESERVE = Duration.ofSeconds(5);
 
-  /** When whatever is still in flight is cut. */
+  /** When the app is signalled, whatever is still in flight. */
   public Duration deadline() {
     return gracePeriod.minus(reserve);
   }
 
   /**
    * The least time to settle: routing that follows readiness only starts to move once that fails.
+   *
+   * @param lagSeen that of the balancer whose health checks have come, or zero
    */
-  public Duration leastSettling() {
-    return readyDelay.isZero() ? settleMin : max(settleMin, readyDelay.plus(settleQuiet));
+  public Duration leastSettling(Duration lagSeen) {
+    Duration least = settleMinGiven ? settleMin : max(settleMin, min(lagSeen, settleMax));
+    return readyDelay.isZero() ? least : max(least, readyDelay.plus(settleQuiet));
+  }
+
+  /**
+   * How long a restart of the app alone waits for what does not move. On a busy node the sidecar's
+   * own hook, which shows that it is no restart, may take seconds to come.
+   */
+  public Duration restartPatience() {
+    return max(settleMin, Duration.ofSeconds(5));
   }
 
   /** The last moment at which the proxy can still act before the kubelet kills the pod. */
@@ -77,6 +89,8 @@ public record Budget(
         grace,
         reserve,
         settleMin,
+        values.optionalDuration("settle.min").isPresent()
+            || values.optional("balancer", text -> text).isPresent(),
         values.duration("settle.quiet"),
         settleMax,
         readyDelay,

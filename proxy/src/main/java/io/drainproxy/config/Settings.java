@@ -38,7 +38,8 @@ public record Settings(
     int metricsPort,
     Optional<Path> terminationLog,
     ReportSettings report,
-    Limits limits) {
+    Limits limits,
+    boolean inPod) {
 
   /** The variable that names the settings file. */
   public static final String FILE_VARIABLE = "DRAIN_CONFIG";
@@ -97,7 +98,8 @@ public record Settings(
             values.get("metrics.port", Values::port),
             values.optional("termination-log", Path::of),
             ReportSettings.read(values, environment),
-            limits(values));
+            limits(values),
+            environment.containsKey("KUBERNETES_SERVICE_HOST"));
     settings.ownPorts(); // Refuses a port that is used twice.
     if (settings.appHost.isEmpty()) {
       settings.requireAppOffOwnPorts();

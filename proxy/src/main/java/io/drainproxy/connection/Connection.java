@@ -1,5 +1,6 @@
 package io.drainproxy.connection;
 
+import io.drainproxy.drain.OpenConnection;
 import io.drainproxy.exchange.Account;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Result;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A client's socket and the app's. Every event runs through {@link #handle}: bytes are moved, and
- * then {@link #proceed} takes whatever step the {@link Lifecycle} is due.
+ * then {@link #proceed} has each part take whatever step it is due.
  */
 final class Connection {
   /** What the loop has to say. */
@@ -22,22 +23,22 @@ final class Connection {
     OTHER
   }
 
-  final Client who;
-  final Lifecycle lifecycle = new Lifecycle();
-  final Account account;
-  final Peer client;
-  final Peer app;
-  final Delivery delivery;
-  final Conversation conversation;
-  final Timers timers;
-  final MemoryShare memory;
-  final Dialer dialer;
-  final Flow requests;
-  final Flow responses;
-  @Nullable TlsSteps tls;
   private final Connections all;
-  private boolean clientCloseSeen;
-  private boolean forwarding = true;
+  private final Client who;
+  private final Dialer dialer;
+  private final Lifecycle lifecycle = new Lifecycle();
+  private final Account account;
+  private final Peer client;
+  private final Peer app;
+  private final Delivery delivery;
+  private final Conversation conversation;
+  private final Flow requests;
+  private final Flow responses;
+  private final Closer closer;
+  private final Silence silence;
+  private final TimeLimits timeLimits;
+  private final MemoryShare memory;
+  private @Nullable TlsSteps tls;
 
   Connection(Connections all, Client who, Dialer dialer) {
     this.all = all;
@@ -51,8 +52,10 @@ final class Connection {
         new Conversation(all, who, lifecycle, account, delivery, app.outbox, client.outbox);
     this.requests = new Flow(conversation, all.buffers, client, app);
     this.responses = new Flow(conversation, all.buffers, app, client);
-    this.timers = new Timers(all.now());
-    this.memory = new MemoryShare(all.memory);
+    this.closer = new Closer(all, conversation, lifecycle, delivery, requests, responses);
+    this.silence = new Silence(all.now());
+    this.timeLimits = new TimeLimits(all, conversation, requests, closer, silence);
+    this.memory = new MemoryShare(all.memory, requests, responses);
   }
 
   /** Starts to relay; {@code greeting} goes to the app first. */
@@ -61,7 +64,9 @@ final class Connection {
         () -> {
           client.attach(link);
           if (who.listener.tls != null) {
-            tls = new TlsSteps(this, greeting);
+            tls =
+                new TlsSteps(
+                    who, conversation, requests, app, dialer, greeting, () -> act(() -> {}));
             tls.start(who.listener.tls, link);
           }
           conversation.urge(urgency);
@@ -125,13 +130,13 @@ final class Connection {
       } else if (event == Event.APP_READABLE) {
         readApp();
       }
-      if (tls != null) {
-        tls.step();
+      if (tls != null && tls.step()) {
+        silence.end(all.now());
       }
       proceed();
     } catch (RuntimeException e) {
       Faults.handle(e);
-      resetNow(CloseReason.INTERNAL_ERROR);
+      closer.resetNow(CloseReason.INTERNAL_ERROR);
       end();
     }
   }
@@ -160,113 +165,12 @@ final class Connection {
       conversation.appUnreachable();
     }
     client.flush();
-    timers.moved(client.moved(), all.now());
-    noticeEnds();
-    switch (lifecycle.stage()) {
-      case RELAYING -> passOnHalfCloses();
-      case CLOSING -> closeInOrder();
-      case RESETTING -> resetOnceDelivered();
-      case CLOSED -> throw new IllegalStateException("a closed connection has no step to take");
-    }
-    if (!lifecycle.relaying() && client.closed() && app.closed()) {
+    silence.moved(client.moved(), all.now());
+    if (closer.step(dialer.failed())) {
       end();
     } else {
       awaitNextEvent();
     }
-  }
-
-  private void noticeEnds() {
-    if (client.endedInOrder() && !clientCloseSeen) {
-      clientCloseSeen = true;
-      delivery.clientClosed();
-    }
-    if (!lifecycle.relaying()) {
-      return;
-    }
-    if (client.failed() && (client.inputEnded() || !requests.wantsInput())) {
-      conversation.close(CloseReason.CLIENT_RESET);
-    } else if (app.failed() && app.inputEnded()) {
-      conversation.close(CloseReason.APP_RESET);
-    } else if (requests.ended() && responses.ended()) {
-      // An app that closed first may have thrown the client's last bytes away.
-      boolean refused = app.outputSettled() && app.failed();
-      conversation.close(refused ? CloseReason.APP_RESET : CloseReason.APP_CLOSED);
-    } else if (requests.ended() && dialer.failed()) {
-      conversation.close(CloseReason.BAD_GATEWAY);
-    }
-  }
-
-  /** Whether a request may be on its way, inside TLS that cannot be read yet. */
-  boolean hidesRequest() {
-    return tls != null && tls.hidesRequest();
-  }
-
-  boolean written() {
-    return client.outbox.isEmpty() && app.outbox.isEmpty();
-  }
-
-  private void passOnHalfCloses() {
-    if (requests.ended()) {
-      app.endOutput();
-    }
-    if (responses.ended()) {
-      client.endOutput();
-    }
-  }
-
-  /** A socket is closed only once its input has ended: unread input would destroy unsent output. */
-  private void closeInOrder() {
-    requests.offerHeld(); // Requests that were waiting their turn have now been missed.
-    if (app.inputEnded() && app.outbox.isEmpty()) {
-      app.close();
-    } else {
-      app.endOutput();
-    }
-    if (client.inputEnded() && client.outputSettled()) {
-      closeClient();
-    } else {
-      client.endOutput();
-    }
-  }
-
-  /** A reset drops what has not been delivered, such as the app's last response. */
-  private void resetOnceDelivered() {
-    app.resetOnClose();
-    app.close();
-    client.resetOnClose();
-    if (client.outputSettled()) {
-      requests.offerHeld();
-      if (!client.failed()) {
-        requests.pump(); // A request that has come by now is lost, and should be counted.
-      }
-      closeClient();
-    }
-  }
-
-  /** Resets both peers at once. The next step then ends the connection. */
-  void resetNow(CloseReason reason) {
-    conversation.close(reason);
-    app.resetOnClose();
-    app.close();
-    client.resetOnClose();
-    closeClient();
-  }
-
-  /** Closes both sockets in order, and leaves to the kernel what it has still to send. */
-  void closeNow() {
-    conversation.close(CloseReason.APP_CLOSED);
-    if (lifecycle.stage() == Lifecycle.Stage.CLOSING) {
-      delivery.closingInOrder();
-    }
-    app.close();
-    closeClient();
-  }
-
-  /** Anything still unanswered here began after relaying had stopped. */
-  void closeClient() {
-    delivery.giveUp();
-    account.endUnanswered(Result.MISSED, all.now());
-    client.close();
   }
 
   private void awaitNextEvent() {
@@ -276,40 +180,18 @@ final class Connection {
     if (all.draining() && client.outbox.isEmpty()) {
       delivery.check();
     }
-    boolean relaying = lifecycle.relaying();
-    if (!relaying && (written() || lifecycle.stage() == Lifecycle.Stage.RESETTING)) {
-      stopForwarding();
-    }
-    if (relaying && conversation.protocol().endsByClose()) {
-      client.resetIfProxyDies();
-      app.resetIfProxyDies();
-    }
     if (responses.ended()) {
-      all.setLeftByApp(this, relaying && written() && conversation.protocol().idle());
+      all.setLeftByApp(this, closer.written() && idle());
     }
-    boolean readingHead = relaying && conversation.protocol().unfinishedHead() != null;
-    timers.head(readingHead, conversation.requests(), all.now());
-    if (!relaying || readingHead || hidden || dialer.failed() || requests.endWaits()) {
+    if (timeLimits.follow() || hidden || dialer.failed()) {
       all.applyTimeLimitsSoon(this);
     }
-    memory.state(this);
+    stateMemory();
     all.changed();
   }
 
-  /** Whether bytes may still pass between the peers. */
-  boolean forwarding() {
-    return forwarding;
-  }
-
-  private void stopForwarding() {
-    if (forwarding) {
-      forwarding = false;
-      timers.linger(all.now());
-      all.stoppedForwarding();
-    }
-  }
-
   private void end() {
+    lifecycle.stopForwarding(all.now());
     lifecycle.closed();
     if (tls != null) {
       tls.endOpening();
@@ -318,9 +200,66 @@ final class Connection {
     requests.close();
     responses.close();
     memory.release();
-    stopForwarding();
     account.endUnanswered(Result.MISSED, all.now());
     account.close();
     all.remove(this);
+  }
+
+  /** Whether it could end without loss, if it stays silent. */
+  boolean idle() {
+    return lifecycle.relaying()
+        && conversation.protocol().idle()
+        && (tls == null || !tls.hidesRequest());
+  }
+
+  /** Reads first, since a pause of the proxy's own is not the client's silence. */
+  void applyTimeLimits() {
+    all.readClock();
+    if (timeLimits.worthReadingFirst()) {
+      readClient();
+    }
+    act(
+        () -> {
+          if (!lifecycle.relaying()) {
+            lifecycle
+                .forwardedUntil()
+                .ifPresent(it -> timeLimits.whileLingering(it, delivery.awaited()));
+          } else if (tls != null && tls.hidesRequest()) {
+            tls.applyTimeLimit(all.headTimeout);
+          } else {
+            timeLimits.whileRelaying(dialer.failed());
+          }
+        });
+  }
+
+  void reset(CloseReason reason) {
+    act(() -> closer.resetNow(reason));
+  }
+
+  void close() {
+    act(closer::closeNow);
+  }
+
+  boolean clientVanished() {
+    return client.vanished();
+  }
+
+  long silence(long now) {
+    return silence.length(now);
+  }
+
+  MemoryShare memory() {
+    return memory;
+  }
+
+  private void stateMemory() {
+    memory.state(
+        tls == null ? 0 : tls.buffered(), account.inFlight(), conversation.protocol().heapBytes());
+  }
+
+  /** Returns what a drain sees of it. */
+  OpenConnection drained(int serial) {
+    return new DrainedConnection(
+        this, serial, who, account, conversation, lifecycle, delivery, client, app);
   }
 }

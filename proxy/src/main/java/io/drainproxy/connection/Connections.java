@@ -1,5 +1,7 @@
 package io.drainproxy.connection;
 
+import io.drainproxy.app.NodeAddresses;
+import io.drainproxy.config.Budget;
 import io.drainproxy.config.Settings;
 import io.drainproxy.drain.Arrivals;
 import io.drainproxy.drain.OpenConnection;
@@ -9,6 +11,7 @@ import io.drainproxy.exchange.Ledger;
 import io.drainproxy.protocol.Rules;
 import io.drainproxy.protocol.Urgency;
 import io.drainproxy.transport.Loop;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -31,6 +34,9 @@ final class Connections {
   final TurnPacer pacer = new TurnPacer();
   final Arrivals arrivals;
   final long headTimeout;
+  final long deadline;
+  final Budget times;
+  final List<InetAddress> node;
 
   private final Loop loop;
   private final Map<Connection, OpenConnection> open = new LinkedHashMap<>();
@@ -42,7 +48,6 @@ final class Connections {
   private Traffic.@Nullable Watcher drain;
   private long now;
   private int accepted;
-  private int forwarding;
   private boolean ticking;
   private boolean telling;
 
@@ -50,8 +55,15 @@ final class Connections {
     boolean forwardedFor = settings.clientAddress() == Settings.ClientAddress.FORWARDED_FOR;
     this.rules =
         new Rules(
-            settings.limits().headBytes(), forwardedFor, settings.ignored(), settings.endless());
+            settings.limits().headBytes(),
+            forwardedFor,
+            settings.ignored(),
+            settings.endless(),
+            arrivals::checkedBy);
     this.headTimeout = settings.limits().headTimeout().toNanos();
+    this.node = NodeAddresses.of(settings);
+    this.times = settings.budget();
+    this.deadline = times.deadline().toNanos();
     this.buffers = new Buffers(loop, budget);
     this.memory = new MemoryGuard(budget, buffers, loop, open.keySet());
     this.loop = loop;
@@ -78,14 +90,9 @@ final class Connections {
   }
 
   /** Returns how firmly the new connection is asked to leave. */
-  Urgency add(Connection connection) {
-    open.put(connection, new DrainedConnection(connection, accepted++));
-    forwarding++;
-    return drain == null ? Urgency.NONE : drain.accepted(connection.who.address);
-  }
-
-  void stoppedForwarding() {
-    forwarding--;
+  Urgency add(Connection connection, InetAddress client) {
+    open.put(connection, connection.drained(accepted++));
+    return drain == null ? Urgency.NONE : drain.accepted(client);
   }
 
   void remove(Connection connection) {
@@ -97,7 +104,7 @@ final class Connections {
 
   /** Tells a drain at once, but outside any connection's event, when its wait may be over. */
   void changed() {
-    if (drain != null && forwarding == 0 && ledger.inFlight() == 0 && !telling) {
+    if (drain != null && ledger.inFlight() == 0 && !telling && drain.awaitsEmptiness()) {
       telling = true;
       loop.schedule(this::tellDrain, Duration.ZERO);
     }
@@ -139,16 +146,14 @@ final class Connections {
     if (leftByApp.isEmpty()) {
       return false;
     }
-    Connection oldest = leftByApp.removeFirst();
-    oldest.act(oldest::closeNow);
+    leftByApp.removeFirst().close();
     return true;
   }
 
   /** Keep-alive probes are not sent while there is data to acknowledge, so this does their work. */
   void resetVanishedClients() {
-    List<Connection> vanished =
-        open.keySet().stream().filter(each -> each.client.vanished()).toList();
-    vanished.forEach(each -> each.act(() -> each.resetNow(CloseReason.CLIENT_RESET)));
+    List<Connection> vanished = open.keySet().stream().filter(Connection::clientVanished).toList();
+    vanished.forEach(each -> each.reset(CloseReason.CLIENT_RESET));
   }
 
   /** Returns a copy, so that the caller may close connections while it goes through them. */
@@ -169,6 +174,6 @@ final class Connections {
     ticking = false;
     List<Connection> due = List.copyOf(timed);
     timed.clear();
-    due.forEach(each -> TimeLimits.apply(this, each));
+    due.forEach(Connection::applyTimeLimits);
   }
 }

@@ -1,6 +1,7 @@
 package io.drainproxy.connection;
 
 import io.drainproxy.bytes.Octets;
+import io.drainproxy.drain.Advice;
 import io.drainproxy.exchange.Account;
 import io.drainproxy.exchange.CloseReason;
 import io.drainproxy.exchange.Exchange;
@@ -21,16 +22,22 @@ import io.drainproxy.protocol.http1.Http1;
 import io.drainproxy.protocol.http2.Http2;
 import io.drainproxy.protocol.opaque.Opaque;
 import io.drainproxy.protocol.sse.EventBoundaries;
+import io.drainproxy.protocol.websocket.MessageScanner;
 import io.drainproxy.protocol.websocket.WebSocket;
 import io.drainproxy.redirect.Lease;
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Hands one connection's bytes to the protocol that it speaks, and writes that protocol's events in
  * the ledger. {@link Protocol} and {@link Host} document the methods.
  */
 final class Conversation implements Host {
+  private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
+
   private final Connections all;
   private final Client client;
   private final Lifecycle lifecycle;
@@ -76,8 +83,11 @@ final class Conversation implements Host {
   /** Scans what a peer sent, and returns the index of the first byte that was not consumed. */
   @SuppressWarnings("ReferenceEquality") // A switch makes a new protocol.
   int read(Side sender, Octets bytes, int from, int to) {
-    if (!appHasSpoken && sender == Side.APP && from < to) {
-      judgeFirstAnswer(bytes, from, to);
+    if (sender == Side.APP && from < to) {
+      all.arrivals.appMoved();
+      if (!appHasSpoken) {
+        judgeFirstAnswer(bytes, from, to);
+      }
     }
     int at = from;
     Protocol reader = null;
@@ -132,6 +142,9 @@ final class Conversation implements Host {
   }
 
   void skipped(Side sender, int count) {
+    if (sender == Side.APP) {
+      all.arrivals.appMoved();
+    }
     readerOf(sender).skipped(sender, count);
   }
 
@@ -197,6 +210,16 @@ final class Conversation implements Host {
   }
 
   @Override
+  public boolean draining() {
+    return all.draining();
+  }
+
+  @Override
+  public boolean isFromNode() {
+    return all.node.contains(client.address);
+  }
+
+  @Override
   public boolean hasRoom() {
     return account.hasRoom();
   }
@@ -239,7 +262,13 @@ final class Conversation implements Host {
     boolean timed = exchange.kind() != Kind.OPAQUE && exchange.kind() != Kind.WEBSOCKET;
     if (timed && ifReceived == Result.DELIVERED) {
       long duration = now() - exchange.since();
-      client.listener.counters.answered(exchange, duration);
+      client.listener.counters.answered(duration);
+      if (duration > all.deadline && exchange.finite() && client.listener.counters.overlong()) {
+        LOG.warn(
+            "port {}: {}",
+            client.listener.mapping.listen(),
+            Advice.overlong(all.times, Duration.ofNanos(duration)));
+      }
       all.pacer.answered(now(), duration, protocol instanceof Http2 ? account.inFlight() : 1);
     }
     delivery.answered(exchange, ifReceived);
@@ -300,7 +329,7 @@ final class Conversation implements Host {
   }
 
   @Override
-  public Boundaries eventBoundaries() {
-    return new EventBoundaries();
+  public Boundaries boundaries(Kind kind) {
+    return kind == Kind.WEBSOCKET ? new MessageScanner() : new EventBoundaries();
   }
 }

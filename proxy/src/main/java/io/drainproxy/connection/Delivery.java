@@ -73,8 +73,19 @@ final class Delivery {
     }
   }
 
+  /** The client's socket is closing. Anything still unanswered began after relaying had stopped. */
+  void end() {
+    giveUp();
+    account.endUnanswered(Result.MISSED, all.now());
+  }
+
+  /** Whether a drain is waiting to hear that the client has an answer. */
+  boolean awaited() {
+    return all.draining() && account.anyAnswered();
+  }
+
   /** There is no more waiting: gives a result to every answer that is not known to have arrived. */
-  void giveUp() {
+  private void giveUp() {
     check();
     if (!account.anyAnswered()) {
       return;

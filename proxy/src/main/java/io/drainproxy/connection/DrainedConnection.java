@@ -4,148 +4,120 @@ import io.drainproxy.drain.Activity;
 import io.drainproxy.drain.OpenConnection;
 import io.drainproxy.exchange.Account;
 import io.drainproxy.exchange.CloseReason;
-import io.drainproxy.exchange.Result;
-import io.drainproxy.protocol.Protocol;
 import io.drainproxy.protocol.Urgency;
 import io.drainproxy.protocol.http2.Http2;
 import io.drainproxy.protocol.opaque.Opaque;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Optional;
 
 /** A connection as a drain sees it: the facts that its policy asks for, and the orders it gives. */
-record DrainedConnection(Connection connection, int serial) implements OpenConnection {
-  @Override
-  public InetAddress source() {
-    return connection.who.address;
-  }
-
+record DrainedConnection(
+    Connection events,
+    int serial,
+    Client who,
+    Account account,
+    Conversation conversation,
+    Lifecycle lifecycle,
+    Delivery delivery,
+    Peer client,
+    Peer app)
+    implements OpenConnection {
   @Override
   public int port() {
-    return connection.who.listener.mapping.listen();
-  }
-
-  @Override
-  public Account account() {
-    return connection.account;
+    return who.listener.mapping.listen();
   }
 
   @Override
   public boolean forwarding() {
-    return connection.forwarding();
+    return lifecycle.forwardedUntil().isEmpty();
   }
 
   @Override
   public boolean heldByApp() {
-    return connection.lifecycle.relaying()
-        && !connection.app.closed()
-        && !connection.app.inputEnded();
+    return lifecycle.relaying() && !app.closed() && !app.inputEnded();
   }
 
   @Override
   public boolean multiplexed() {
-    return protocol() instanceof Http2;
+    return conversation.protocol() instanceof Http2;
   }
 
   @Override
   public Optional<Unreadable> unreadable(long now) {
-    if (!connection.lifecycle.relaying() || !(protocol() instanceof Opaque opaque)) {
+    if (!lifecycle.relaying() || !(conversation.protocol() instanceof Opaque opaque)) {
       return Optional.empty();
     }
-    boolean marked = connection.who.listener.mapping.tls(); // The log says why it is not read.
+    boolean marked = who.listener.mapping.tls(); // The log says why it is not read.
     Activity activity =
-        new Activity(
-            Duration.ofNanos(connection.timers.silence(now)),
-            opaque.answerOwed() || !connection.written() || !connection.client.outputSettled());
+        new Activity(silence(now), opaque.answerOwed() || !written() || !client.outputSettled());
     return Optional.of(
         new Unreadable(
             opaque.looksLikeTls() && !marked, Optional.of(activity).filter(_ -> !opaque.idle())));
   }
 
-  @Override
-  public boolean idle() {
-    return connection.lifecycle.relaying() && protocol().idle() && !connection.hidesRequest();
+  private boolean written() {
+    return client.outbox.isEmpty() && app.outbox.isEmpty();
   }
 
   @Override
-  public boolean silentFor(Duration least, long now) {
-    Timers timers = connection.timers;
-    if (timers.silence(now) < least.toNanos()) {
-      return false;
+  public Duration silence(long now) {
+    return Duration.ofNanos(events.silence(now));
+  }
+
+  @Override
+  public void endIfIdleFor(Duration least, long now) {
+    if (events.idle() && events.silence(now) >= least.toNanos()) {
+      events.readClient();
+      events.act(
+          () -> {
+            if (events.idle()
+                && events.silence(now) >= least.toNanos()
+                && written()
+                && (!account.anyAnswered() || client.outputSettled())) {
+              conversation.protocol().endIdle();
+            }
+          });
     }
-    connection.readClient();
-    if (!connection.client.outputSettled()) {
-      timers.active(now);
-    }
-    return timers.silence(now) >= least.toNanos() && connection.written();
   }
 
   @Override
   public boolean closedUnawareWithin(Duration recently, long now) {
-    Lifecycle lifecycle = connection.lifecycle;
     CloseReason reason = lifecycle.reason();
     return (reason == CloseReason.IDLE || reason == CloseReason.EVENTS_ENDED)
-        && !connection.client.inputEnded()
-        && !connection.client.closed()
+        && !client.inputEnded()
+        && !client.closed()
         && now - lifecycle.closingSince() < recently.toNanos();
   }
 
+  /** A client that has vanished never acknowledges the goodbye, which is all that it was sent. */
   @Override
   public boolean outputSettled(long now) {
-    Peer client = connection.client;
-    return client.outputSettled()
-        && (client.inputEnded() || client.closed() || connection.timers.longSilent(now));
+    return (client.outputSettled()
+            || (lifecycle.reason() == CloseReason.IDLE && !account.anyAnswered()))
+        && (client.inputEnded()
+            || client.closed()
+            || events.silence(now) > TimeLimits.LINGER_SILENCE);
   }
 
   @Override
   public void checkDelivery() {
-    if (connection.account.anyAnswered()) {
-      connection.act(connection.delivery::check);
+    if (account.anyAnswered()) {
+      events.act(delivery::check);
     }
   }
 
   @Override
   public Urgency urgency() {
-    return connection.conversation.urgency();
+    return conversation.urgency();
   }
 
   @Override
   public void urge(Urgency urgency) {
-    connection.act(() -> connection.conversation.urge(urgency));
+    events.act(() -> conversation.urge(urgency));
   }
 
   @Override
-  public void endIdle() {
-    connection.act(
-        () -> {
-          if (idle()) {
-            protocol().endIdle();
-          }
-        });
-  }
-
-  @Override
-  public void close(CloseReason reason) {
-    if (reason.resets()) {
-      connection.act(() -> connection.resetNow(reason));
-    } else {
-      connection.act(() -> connection.conversation.close(reason));
-    }
-  }
-
-  @Override
-  public void writeOff(Result unanswered) {
-    connection.act(
-        () -> {
-          connection.delivery.giveUp();
-          connection.account.endUnanswered(unanswered, connection.conversation.now());
-          if (!connection.client.outbox.isEmpty()) {
-            connection.client.resetOnClose(); // Or an exit would make the part look whole.
-          }
-        });
-  }
-
-  private Protocol protocol() {
-    return connection.conversation.protocol();
+  public void cut() {
+    events.reset(CloseReason.GRACE_PERIOD_OVER);
   }
 }

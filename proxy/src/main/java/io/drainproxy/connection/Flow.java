@@ -41,6 +41,10 @@ final class Flow {
     this.sizer = new SocketBufferSizer(buffers.growth, source, target);
   }
 
+  Peer source() {
+    return source;
+  }
+
   /** Takes the size with which the connection's socket buffers begin. */
   void start(int socketBuffer) {
     sizer.start(socketBuffer);

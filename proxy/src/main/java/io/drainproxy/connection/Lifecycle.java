@@ -1,6 +1,7 @@
 package io.drainproxy.connection;
 
 import io.drainproxy.exchange.CloseReason;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** How far a connection has got towards its end, and why. It only ever moves forwards. */
@@ -19,6 +20,7 @@ final class Lifecycle {
   private Stage stage = Stage.RELAYING;
   private @Nullable CloseReason reason;
   private long closingSince;
+  private OptionalLong forwardedUntil = OptionalLong.empty();
 
   Stage stage() {
     return stage;
@@ -44,6 +46,17 @@ final class Lifecycle {
     reason = why;
     closingSince = now;
     stage = why.resets() ? Stage.RESETTING : Stage.CLOSING;
+  }
+
+  /** Returns nothing while bytes may still pass between the peers. */
+  OptionalLong forwardedUntil() {
+    return forwardedUntil;
+  }
+
+  void stopForwarding(long now) {
+    if (forwardedUntil.isEmpty()) {
+      forwardedUntil = OptionalLong.of(now);
+    }
   }
 
   void closed() {

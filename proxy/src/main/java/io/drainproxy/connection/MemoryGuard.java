@@ -82,7 +82,7 @@ final class MemoryGuard {
   }
 
   private void makeRoom() {
-    open.forEach(each -> each.memory.measure(each));
+    open.forEach(each -> each.memory().measure());
     if (buffersAbove(14) || heapAbove(14)) {
       lastShort = OptionalLong.of(loop.now());
     }
@@ -95,12 +95,12 @@ final class MemoryGuard {
   private void resetStalled() {
     long now = loop.now();
     List<Connection> stalledFirst = new ArrayList<>(open);
-    stalledFirst.sort(Comparator.comparingLong(each -> -each.timers.silence(now)));
+    stalledFirst.sort(Comparator.comparingLong(each -> -each.silence(now)));
     for (Connection connection : stalledFirst) {
-      MemoryShare share = connection.memory;
+      MemoryShare share = connection.memory();
       if ((share.buffered() > 0 && buffersAbove(15))
           || (share.heap() > NOTABLE_HEAP && heapAbove(15))) {
-        connection.act(() -> connection.resetNow(CloseReason.SHORT_OF_MEMORY));
+        connection.reset(CloseReason.SHORT_OF_MEMORY);
       }
     }
     log.warn(

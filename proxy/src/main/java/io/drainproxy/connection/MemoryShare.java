@@ -3,11 +3,16 @@ package io.drainproxy.connection;
 /** What one connection holds beyond what an idle one does, as the {@link MemoryGuard} knows it. */
 final class MemoryShare {
   private final MemoryGuard guard;
+  private final Flow requests;
+  private final Flow responses;
+  private long inTls;
   private long buffered;
   private long heap;
 
-  MemoryShare(MemoryGuard guard) {
+  MemoryShare(MemoryGuard guard, Flow requests, Flow responses) {
     this.guard = guard;
+    this.requests = requests;
+    this.responses = responses;
   }
 
   /** Returns its bytes in buffers of any kind. */
@@ -20,20 +25,20 @@ final class MemoryShare {
   }
 
   /** States the most that the connection can be holding, which takes no system call. */
-  void state(Connection connection) {
-    TlsSteps tls = connection.tls;
-    long inFlows = connection.requests.buffered() + connection.responses.buffered();
-    long exchanges = (long) connection.account.inFlight() * MemoryBudget.EXCHANGE_HEAP;
-    set(
-        inFlows + (tls == null ? 0 : tls.buffered()),
-        exchanges + connection.conversation.protocol().heapBytes());
+  void state(long bytesInTls, int exchanges, int protocolsHeap) {
+    inTls = bytesInTls;
+    set(inFlows() + inTls, (long) exchanges * MemoryBudget.EXCHANGE_HEAP + protocolsHeap);
   }
 
   /** Asks the kernel how much of what was written it still holds. */
-  void measure(Connection connection) {
-    connection.requests.measure();
-    connection.responses.measure();
-    state(connection);
+  void measure() {
+    requests.measure();
+    responses.measure();
+    set(inFlows() + inTls, heap);
+  }
+
+  private long inFlows() {
+    return requests.buffered() + responses.buffered();
   }
 
   void release() {

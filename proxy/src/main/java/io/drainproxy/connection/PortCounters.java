@@ -1,7 +1,5 @@
 package io.drainproxy.connection;
 
-import io.drainproxy.exchange.Exchange;
-import io.drainproxy.exchange.Kind;
 import io.drainproxy.protocol.Refusal;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -23,6 +21,7 @@ public final class PortCounters {
    * The totals at one moment.
    *
    * @param durations how many responses fell in each bucket
+   * @param overlong requests that took longer than the deadline
    * @param overLimit connections that were refused for {@code limits.connections}
    */
   public record Totals(
@@ -30,6 +29,7 @@ public final class PortCounters {
       List<Long> durations,
       double durationSeconds,
       Map<Refusal, Long> refusals,
+      long overlong,
       long overLimit,
       long connectErrors) {}
 
@@ -37,7 +37,7 @@ public final class PortCounters {
   private final Map<Refusal, Long> refusals = new EnumMap<>(Refusal.class);
   private long requests;
   private double durationNanos;
-  private long slowestRequest;
+  private long overlong;
   private long overLimit;
   private long connectErrors;
 
@@ -47,16 +47,18 @@ public final class PortCounters {
     requests++;
   }
 
-  void answered(Exchange exchange, long nanos) {
+  void answered(long nanos) {
     int bucket = 0;
     while (bucket < BOUNDS.length && nanos > BOUNDS[bucket]) {
       bucket++;
     }
     durations[bucket]++;
     durationNanos += (double) nanos;
-    if (exchange.kind() == Kind.REQUEST && !exchange.listed()) {
-      slowestRequest = Math.max(slowestRequest, nanos);
-    }
+  }
+
+  /** Returns whether it is the first. */
+  boolean overlong() {
+    return ++overlong == 1;
   }
 
   void refused(Refusal refusal) {
@@ -71,16 +73,13 @@ public final class PortCounters {
     connectErrors++;
   }
 
-  long slowestRequest() {
-    return slowestRequest;
-  }
-
   Totals totals() {
     return new Totals(
         requests,
         Arrays.stream(durations).boxed().toList(),
         durationNanos / 1e9,
         Map.copyOf(refusals),
+        overlong,
         overLimit,
         connectErrors);
   }

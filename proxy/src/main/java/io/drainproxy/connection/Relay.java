@@ -160,8 +160,9 @@ public final class Relay implements Traffic {
     return connections.size();
   }
 
-  public boolean listening() {
-    return dialledByClients().stream().allMatch(Listener::listening);
+  /** Whether another program has a port that clients dial. */
+  public boolean anyPortTaken() {
+    return dialledByClients().stream().anyMatch(each -> each.unrouted() == Unrouted.PORT_TAKEN);
   }
 
   private void admit(Listener listener, Acceptor.Accepted accepted) {
@@ -197,7 +198,7 @@ public final class Relay implements Traffic {
             new Dialer(loop, listener, reached.getAddress(), redirected));
     boolean announced = settings.clientAddress() == Settings.ClientAddress.PROXY_V2;
     byte[] greeting = announced ? ProxyHeader.of(from, reached) : null;
-    connection.start(link, greeting, connections.add(connection));
+    connection.start(link, greeting, connections.add(connection, from.getAddress()));
   }
 
   private void turnAway(Listener listener, Acceptor.Accepted accepted) {
@@ -224,7 +225,13 @@ public final class Relay implements Traffic {
 
   @Override
   public void handOver() {
+    openListeners();
     enter(Lease.Stage.APP_SIGNALLED);
+  }
+
+  @Override
+  public void appGone() {
+    dialledByClients().forEach(Listener::close);
   }
 
   @Override
@@ -249,15 +256,6 @@ public final class Relay implements Traffic {
   @Override
   public List<OpenConnection> connections() {
     return connections.list();
-  }
-
-  @Override
-  public Duration slowestRequest() {
-    return Duration.ofNanos(
-        listeners.values().stream()
-            .mapToLong(each -> each.counters.slowestRequest())
-            .max()
-            .orElse(0));
   }
 
   /** Brings the ledger up to date with what clients have received, and returns the figures. */

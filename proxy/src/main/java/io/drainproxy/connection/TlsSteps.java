@@ -15,34 +15,48 @@ import org.jspecify.annotations.Nullable;
  * it stands in the ledger as an unfinished head would.
  */
 final class TlsSteps implements Opening.Host {
-  private final Connection connection;
-  private final Dialer dialer;
+  private final Client who;
+  private final Conversation conversation;
   private final Flow requests;
+  private final Peer client;
+  private final Peer app;
+  private final Dialer dialer;
   private final byte @Nullable [] greeting;
+  private final Runnable wake;
   private @Nullable Opening opening;
   private Opening.@Nullable Secured links;
   private @Nullable Exchange hidden;
   private long hiddenSince;
 
-  TlsSteps(Connection connection, byte @Nullable [] greeting) {
-    this.connection = connection;
-    this.dialer = connection.dialer;
-    this.requests = connection.requests;
+  TlsSteps(
+      Client who,
+      Conversation conversation,
+      Flow requests,
+      Peer app,
+      Dialer dialer,
+      byte @Nullable [] greeting,
+      Runnable wake) {
+    this.who = who;
+    this.conversation = conversation;
+    this.requests = requests;
+    this.client = requests.source();
+    this.app = app;
+    this.dialer = dialer;
     this.greeting = greeting;
+    this.wake = wake;
   }
 
-  void start(TlsPort port, Link client) {
-    opening = port.open(client, this);
-    connection.client.lend(opening != null);
+  void start(TlsPort port, Link socket) {
+    opening = port.open(socket, this);
+    client.lend(opening != null);
   }
 
-  /** Takes the handshakes as far as they go. */
-  void step() {
+  /** Takes the handshakes as far as they go, and returns whether that has finished them. */
+  boolean step() {
     Opening current = opening;
-    if (current == null || !connection.lifecycle.relaying()) {
-      return;
+    if (current == null || !conversation.relaying()) {
+      return false;
     }
-    Peer app = connection.app;
     // An app that is down, or that speaks or closes before it is asked, is not waiting for TLS.
     boolean noHandshake = app.closed() || app.hasSpoken() || app.inputEnded();
     switch (noHandshake ? new Opening.Unread() : current.step()) {
@@ -51,27 +65,26 @@ final class TlsSteps implements Opening.Host {
       case Opening.Unread _ -> relayUnread(current.firstBytes());
       case Opening.Failed failed -> {
         noteHidden(current.begun());
-        connection.conversation.close(
+        conversation.close(
             failed.clientLeft() ? CloseReason.CLIENT_RESET : CloseReason.CLIENT_MALFORMED);
       }
     }
+    return opening == null;
   }
 
   private void secure(Opening.Secured secured, byte[] hello) {
     links = secured;
     dialer.connected();
-    connection.client.attach(secured.client());
-    connection.app.attach(secured.app());
+    client.attach(secured.client());
+    app.attach(secured.app());
     endOpening();
-    connection.timers.active(connection.conversation.now());
     if (secured.http2()) {
-      connection.who.judgeByHello(hello, connection.conversation.now());
+      who.judgeByHello(hello, conversation.now());
     }
   }
 
   /** An app that has heard the proxy's own hello needs a new connection to hear the client's. */
   private void relayUnread(byte[] firstBytes) {
-    Peer app = connection.app;
     boolean used = app.lent() && !app.closed();
     endOpening();
     if (used) {
@@ -89,32 +102,31 @@ final class TlsSteps implements Opening.Host {
     if (opening != null) {
       opening.release();
       opening = null;
-      connection.client.lend(false);
-      connection.app.lend(false);
+      client.lend(false);
+      app.lend(false);
       noteHidden(false);
     }
   }
 
   /** Brings the ledger up to date after an event, and returns whether a time limit is running. */
   boolean account() {
-    if (!connection.lifecycle.relaying()) {
+    if (!conversation.relaying()) {
       endOpening();
       noteHidden(false);
     } else if (opening != null) {
       noteHidden(opening.begun());
     } else {
-      noteHidden(
-          links != null && links.client().midRecord() && connection.conversation.protocol().idle());
+      noteHidden(links != null && links.client().midRecord() && conversation.protocol().idle());
     }
     return hidesRequest();
   }
 
   private void noteHidden(boolean hides) {
     if (hides && hidden == null) {
-      hidden = connection.conversation.begin(Kind.REQUEST);
-      hiddenSince = connection.conversation.now();
+      hidden = conversation.begin(Kind.REQUEST);
+      hiddenSince = conversation.now();
     } else if (!hides && hidden != null) {
-      connection.conversation.withdraw(hidden);
+      conversation.withdraw(hidden);
       hidden = null;
     }
   }
@@ -124,14 +136,12 @@ final class TlsSteps implements Opening.Host {
   }
 
   void applyTimeLimit(long limit) {
-    if (hidden != null && connection.conversation.now() - hiddenSince > limit) {
+    if (hidden != null && conversation.now() - hiddenSince > limit) {
       boolean appsFault = opening != null && opening.waitsForApp();
       if (appsFault) {
-        connection.who.listener.warn(
-            "the app did not finish a TLS handshake in limits.head-timeout");
+        who.listener.warn("the app did not finish a TLS handshake in limits.head-timeout");
       }
-      connection.conversation.close(
-          appsFault ? CloseReason.APP_UNREACHABLE : CloseReason.CLIENT_MALFORMED);
+      conversation.close(appsFault ? CloseReason.APP_UNREACHABLE : CloseReason.CLIENT_MALFORMED);
     }
   }
 
@@ -145,19 +155,18 @@ final class TlsSteps implements Opening.Host {
 
   @Override
   public @Nullable Link takeApp() {
-    Peer app = connection.app;
     app.lend(app.outbox.isEmpty());
     return app.lent() ? app.link() : null;
   }
 
   @Override
   public @Nullable Link redial(ConnectException failure) {
-    connection.app.dial(failure);
-    return connection.app.link();
+    app.dial(failure);
+    return app.link();
   }
 
   @Override
   public void wake() {
-    connection.act(() -> {});
+    wake.run();
   }
 }

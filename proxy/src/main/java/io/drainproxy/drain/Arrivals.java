@@ -1,5 +1,6 @@
 package io.drainproxy.drain;
 
+import io.drainproxy.config.Balancer;
 import io.drainproxy.config.Budget;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -22,8 +23,6 @@ public final class Arrivals {
   /** A long gap is remembered for at least this many arrivals. */
   private static final int WINDOW = 16;
 
-  private static final long JUST_NOW = Duration.ofMillis(500).toNanos();
-
   private final long quiet;
   private final long longestGap;
   private final Source everyone = new Source();
@@ -34,6 +33,12 @@ public final class Arrivals {
   private final SequencedMap<InetAddress, Source> sources = new LinkedHashMap<>(16, 0.75f, true);
   private long count;
   private long latest;
+  private volatile Duration balancersLag = Duration.ZERO;
+
+  /** Whether there have been arrivals since the app last sent a byte, and when the first came. */
+  private boolean unheard;
+
+  private long unheardSince;
 
   /** The recent history of one address. */
   public static final class Source {
@@ -75,7 +80,7 @@ public final class Arrivals {
   }
 
   public Arrivals(Budget budget) {
-    this.quiet = budget.settleQuiet().toNanos();
+    this.quiet = Math.min(budget.settleQuiet().toNanos(), budget.settleMax().toNanos());
     // A longer gap could never be waited out: it is a pause in the traffic, not its rhythm.
     this.longestGap = budget.settleMax().toNanos();
   }
@@ -94,6 +99,29 @@ public final class Arrivals {
     latest = now;
     source.record(now, longestGap);
     everyone.record(now, longestGap);
+    unheardSince = unheard ? unheardSince : now;
+    unheard = true;
+  }
+
+  public void appMoved() {
+    unheard = false;
+  }
+
+  /** Whether the app has sent nothing to anyone for this long, though it has been asked. */
+  boolean unheardFor(Duration time, long now) {
+    return unheard && now - unheardSince >= time.toNanos();
+  }
+
+  /** Takes the User-Agent of a probe, which may name the balancer in front. Safe for any thread. */
+  public void checkedBy(String userAgent) {
+    Duration lag = Balancer.lagOfChecker(userAgent);
+    if (lag.compareTo(balancersLag) > 0) {
+      balancersLag = lag;
+    }
+  }
+
+  Duration balancersLag() {
+    return balancersLag;
   }
 
   /**
@@ -104,6 +132,12 @@ public final class Arrivals {
     count++;
     latest = now;
     endless.record(now, 0);
+  }
+
+  /** Records a connection that passed the proxy by, so that the app's answer cannot be seen. */
+  void recordDirect(InetAddress client, long now) {
+    record(source(client), now);
+    appMoved();
   }
 
   /** Returns how many arrivals there have ever been. */
@@ -131,22 +165,9 @@ public final class Arrivals {
 
   /** Whether every source has been silent for long enough to be gone. */
   boolean quiet(long now) {
-    return allSilent(now, quiet, GAPS_OF_PROOF);
-  }
-
-  /** Whether there have been enough arrivals to speak of a flow, rather than of a few calls. */
-  boolean hasRhythm() {
-    return count >= WINDOW;
-  }
-
-  /** Whether some source has only just called, or is still within its usual gap. */
-  boolean stillComing(long now) {
-    return !allSilent(now, Math.min(quiet, JUST_NOW), 1);
-  }
-
-  private boolean allSilent(long now, long least, int gaps) {
     Predicate<Source> silent =
-        source -> !source.seen || now - source.last >= Math.max(least, gaps * source.gap());
+        source ->
+            !source.seen || now - source.last >= Math.max(quiet, GAPS_OF_PROOF * source.gap());
     return silent.test(everyone)
         && silent.test(endless)
         && sources.values().stream().allMatch(silent);

@@ -1,8 +1,9 @@
 package io.drainproxy.drain;
 
 import io.drainproxy.config.Budget;
-import io.drainproxy.exchange.CloseReason;
+import io.drainproxy.exchange.Account;
 import io.drainproxy.exchange.Exchange;
+import io.drainproxy.exchange.Kind;
 import io.drainproxy.exchange.Result;
 import io.drainproxy.protocol.Urgency;
 import java.net.InetAddress;
@@ -10,23 +11,27 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** What one drain does to each connection: tells it to leave, ends it, or at last cuts it. */
+/** What one drain does to each connection: tells it to leave, ends it, or leaves it to the app. */
 final class ConnectionPolicy {
   /** A client that was not told to leave may send again the moment it has its response. */
   private static final Duration PATIENCE = Duration.ofSeconds(1);
 
-  /** An HTTP/2 client that has been silent for this long is unlikely to be about to call. */
-  private static final Duration LULL = Duration.ofMillis(750);
+  private enum Stage {
+    SETTLING,
+    /** New connections are refused, so a client that is sent away stays away. */
+    CLOSING,
+    /** Routing still leads here, or the app has been signalled. A client would only come back. */
+    OPEN
+  }
 
   private final Budget budget;
   private final Traffic traffic;
   private final long start;
   private final LeaveSchedule leaving;
   private final StreamEndSchedule streams;
-  private boolean listenersClosed;
-  private int streamsSeen;
-  private int newestAtStart = -1;
+  private Stage stage = Stage.SETTLING;
 
   ConnectionPolicy(Budget budget, Traffic traffic, long start) {
     this.budget = budget;
@@ -36,104 +41,138 @@ final class ConnectionPolicy {
     this.streams = new StreamEndSchedule(budget);
   }
 
-  void begin(long now) {
-    traffic.connections().forEach(open -> newestAtStart = Math.max(newestAtStart, open.serial()));
-    press(now);
-  }
-
   Urgency forNewConnection(InetAddress source, long now) {
-    return listenersClosed ? Urgency.LEAVE : leaving.forNewConnection(source, now - start);
+    return switch (stage) {
+      case SETTLING -> leaving.forNewConnection(source, now - start);
+      case CLOSING -> Urgency.LEAVE;
+      case OPEN -> Urgency.LEAVE_IF_HARMLESS;
+    };
   }
 
   void closeListeners(long now) {
+    stage = Stage.CLOSING;
     traffic.closeListeners();
-    listenersClosed = true;
-    streams.listenersClosed(now - start);
+    streams.settlingEnded(now - start);
+    press(now);
+  }
+
+  void stillArriving(long now) {
+    stage = Stage.OPEN;
+    streams.settlingEnded(now - start);
     press(now);
   }
 
   /** Takes every step whose time has come. Call it often. */
   void press(long now) {
-    if (now - start >= streams.lastCall()) {
-      press(Urgency.LAST_CALL, now);
-    } else {
-      press(listenersClosed ? Urgency.LEAVE : leaving.takeRound(now - start), now);
-    }
-  }
-
-  private void press(Urgency least, long now) {
+    Urgency least =
+        switch (stage) {
+          case SETTLING -> leaving.takeRound(now - start);
+          case CLOSING -> Urgency.LEAVE;
+          case OPEN -> Urgency.LEAVE_IF_HARMLESS;
+        };
     List<OpenConnection> open = traffic.connections();
-    streamsSeen = 0;
+    streams.counted(open.stream().filter(each -> each.account().any(Exchange::endless)).count());
     for (OpenConnection connection : open) {
-      connection.account().forEachUnanswered(this::countIfEndless);
-    }
-    streams.counted(streamsSeen);
-    for (OpenConnection connection : open) {
-      urge(connection, least, now);
+      boolean anyToEnd = wantEnds(connection, now);
+      Urgency due = anyToEnd ? Urgency.LEAVE : least;
+      if (now - start >= streams.lastCall() && (anyToEnd || stage == Stage.CLOSING)) {
+        due = Urgency.LAST_CALL;
+      }
+      if (anyToEnd || !connection.urgency().reaches(due)) {
+        connection.urge(Collections.max(List.of(connection.urgency(), due)));
+      }
       connection.checkDelivery();
-      if (listenersClosed) {
-        closeIfSilent(connection, now);
+      boolean dueToLeave =
+          anyToEnd || (connection.multiplexed() && connection.urgency().reaches(Urgency.LEAVE));
+      if ((dueToLeave || stage == Stage.CLOSING) && connection.unreadable(now).isEmpty()) {
+        connection.endIfIdleFor(PATIENCE, now);
       }
     }
   }
 
-  private void countIfEndless(Exchange exchange) {
-    streamsSeen += exchange.endless() ? 1 : 0;
-  }
-
-  private void urge(OpenConnection connection, Urgency least, long now) {
-    boolean[] anyToEnd = {false};
-    connection
+  /** Tells each endless exchange what is wanted of it, and returns whether any is to end. */
+  private boolean wantEnds(OpenConnection connection, long now) {
+    return connection
         .account()
-        .forEachUnanswered(
+        .any(
             exchange -> {
-              if (exchange.endless()) {
+              if (exchange.unanswered() && willEnd(exchange)) {
                 long began = exchange.since() - start;
                 exchange.setEndWanted(
                     streams.wanted(exchange, began, connection.serial(), now - start));
-                anyToEnd[0] |= exchange.endWanted() != Exchange.EndWanted.NO;
               }
+              return exchange.endWanted() != Exchange.EndWanted.NO;
             });
-    Urgency current = connection.urgency();
-    Urgency due = anyToEnd[0] || inLull(connection, now) ? Urgency.LEAVE : Urgency.NONE;
-    if (due != Urgency.NONE || !current.reaches(least)) {
-      connection.urge(Collections.max(List.of(current, least, due)));
+  }
+
+  private boolean willEnd(Exchange exchange) {
+    return exchange.endless()
+        && exchange.endable()
+        && (stage != Stage.OPEN || streams.beganWhileSettling(exchange.since() - start));
+  }
+
+  /** Returns the connections that the drain has reason to wait for. */
+  Stream<OpenConnection> holding(long now) {
+    return traffic.connections().stream().filter(open -> holds(open, now));
+  }
+
+  private boolean holds(OpenConnection open, long now) {
+    Account account = open.account();
+    Optional<OpenConnection.Unreadable> unreadable = open.unreadable(now);
+    if (account.anyAnswered() || account.any(exchange -> mayFinish(exchange, now))) {
+      return true;
     }
-  }
-
-  /** A client that has come during the drain would only come back, so it waits for a round. */
-  private boolean inLull(OpenConnection connection, long now) {
-    return connection.multiplexed()
-        && connection.serial() <= newestAtStart
-        && !connection.urgency().reaches(Urgency.LEAVE)
-        && connection.silentFor(LULL, now);
-  }
-
-  private void closeIfSilent(OpenConnection connection, long now) {
-    if (connection.idle()
-        && connection.unreadable(now).isEmpty()
-        && connection.silentFor(PATIENCE, now)) {
-      connection.endIdle();
+    if (unreadable.isPresent()) {
+      return unreadable.get().activity().filter(it -> it.holds(budget)).isPresent();
     }
-  }
-
-  /** Whether no connection is worth waiting for. */
-  boolean allDone(long now) {
-    return traffic.connections().stream().noneMatch(open -> holds(open, now));
+    if (account.anyUnanswered()) {
+      return !account.any(
+          exchange -> !willEnd(exchange)); // They are ended all together, or not at all.
+    }
+    return stage == Stage.CLOSING && (open.forwarding() || open.closedUnawareWithin(PATIENCE, now));
   }
 
   /**
-   * One that can be read holds while it can bring the app anything, or is about to lose a request.
+   * A stream of events may be one long answer, but none that a drain could see through is older.
    */
-  private boolean holds(OpenConnection open, long now) {
-    Optional<OpenConnection.Unreadable> unreadable = open.unreadable(now);
-    if (unreadable.isEmpty()) {
-      return open.account().inFlight() > 0
-          || open.forwarding()
-          || open.closedUnawareWithin(PATIENCE, now);
+  private boolean mayFinish(Exchange exchange, long now) {
+    boolean young = now - exchange.since() < budget.deadline().toNanos();
+    return exchange.finite()
+        || (exchange.kind() == Kind.EVENT_STREAM && !exchange.listed() && young);
+  }
+
+  /** Nothing is closed, so that an app with a graceful shutdown of its own can finish it all. */
+  void handOver(Verdict verdict, long now) {
+    stage = Stage.OPEN;
+    streams.settlingEnded(now - start);
+    Duration sinceStart = Duration.ofNanos(now - start);
+    for (OpenConnection connection : traffic.connections()) {
+      Optional<OpenConnection.Unreadable> unreadable = connection.unreadable(now);
+      boolean unused =
+          unreadable
+              .filter(
+                  it -> it.activity().filter(seen -> seen.inDoubt(budget, sinceStart)).isEmpty())
+              .isPresent();
+      Result result = unused ? Result.DELIVERED : Result.UNVERIFIED;
+      connection.account().handOver(exchange -> exchange.finite() ? null : result, now);
+      if (!unused && unreadable.filter(OpenConnection.Unreadable::tls).isPresent()) {
+        verdict.unreadTls(connection.port());
+      }
     }
-    return open.account().anyAnswered()
-        || unreadable.get().activity().filter(it -> it.holds(budget)).isPresent();
+  }
+
+  /** Whether the report would miss a result. Once the app has gone, no more requests can begin. */
+  boolean anyUnfinished(boolean appGone) {
+    return unfinished(appGone).findAny().isPresent();
+  }
+
+  void cutUnfinished(boolean appGone) {
+    unfinished(appGone).forEach(OpenConnection::cut);
+  }
+
+  private Stream<OpenConnection> unfinished(boolean appGone) {
+    return traffic.connections().stream()
+        .filter(open -> open.account().any(it -> it.outlivedDrain() || (appGone && it.finite())));
   }
 
   boolean anyHeldByApp() {
@@ -144,40 +183,6 @@ final class ConnectionPolicy {
   boolean allSettled(long now) {
     return traffic.connections().stream()
         .allMatch(open -> !open.heldByApp() && open.outputSettled(now));
-  }
-
-  /** The wait is over: everything in flight that a drain waits for gets its result. */
-  void finish(Advice advice, long now) {
-    for (OpenConnection connection : traffic.connections()) {
-      connection
-          .unreadable(now)
-          .ifPresentOrElse(
-              seen -> leaveToApp(connection, seen, advice, now), () -> end(connection));
-    }
-  }
-
-  /** It goes on being relayed, so that an app with a graceful shutdown of its own can finish it. */
-  private void leaveToApp(
-      OpenConnection connection, OpenConnection.Unreadable seen, Advice advice, long now) {
-    Duration sinceStart = Duration.ofNanos(now - start);
-    if (connection.account().anyAnswered()
-        || seen.activity().filter(it -> it.inDoubt(budget, sinceStart)).isPresent()) {
-      connection.writeOff(Result.UNVERIFIED);
-      if (seen.tls()) {
-        advice.unreadTls(connection.port());
-      }
-    }
-  }
-
-  private static void end(OpenConnection connection) {
-    connection.endIdle();
-    if (connection.forwarding() && connection.account().anyUnanswered()) {
-      connection.close(CloseReason.DEADLINE);
-    } else {
-      connection.endIdle(); // HTTP/2 takes two steps.
-      connection.close(CloseReason.IDLE);
-      connection.writeOff(Result.MISSED);
-    }
   }
 
   /** Undoes what can be undone, for serving again. */

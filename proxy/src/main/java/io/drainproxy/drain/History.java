@@ -5,6 +5,7 @@ import io.drainproxy.report.DrainReport;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** What is kept of the drains since the process began. */
@@ -12,17 +13,28 @@ final class History {
   private final Map<Outcome, Long> outcomes = new EnumMap<>(Outcome.class);
   private final Map<Kind, Long> earlierCut = new EnumMap<>(Kind.class);
   private long earlierLateRequests;
+  private OptionalLong countedAt = OptionalLong.empty();
   private @Nullable DrainReport last;
 
-  void count(Outcome outcome) {
-    outcomes.merge(outcome, 1L, Long::sum);
+  /** Counts the running drain, unless that has been done. */
+  void count(Outcome outcome, long now) {
+    if (countedAt.isEmpty()) {
+      countedAt = OptionalLong.of(now);
+      outcomes.merge(outcome, 1L, Long::sum);
+    }
   }
 
-  void reported(DrainReport report) {
+  long countedAt() {
+    return countedAt.orElseThrow();
+  }
+
+  void reported(DrainReport report, Outcome outcome, long now) {
+    count(outcome, now);
     last = report;
   }
 
   void add(Run over) {
+    countedAt = OptionalLong.empty();
     earlierLateRequests += over.lateRequests();
     over.page.cut().forEach((kind, count) -> earlierCut.merge(kind, count, Long::sum));
   }
@@ -33,7 +45,7 @@ final class History {
     running.ifPresent(
         r -> r.page.cut().forEach((kind, count) -> cut.merge(kind, count, Long::sum)));
     return new Progress(
-        running.map(current -> current.phase).orElse(Phase.SERVING),
+        running.map(Run::phase).orElse(Phase.SERVING),
         running.map(current -> current.current(now)),
         Optional.ofNullable(last),
         Map.copyOf(outcomes),

@@ -1,10 +1,7 @@
 package io.drainproxy.drain;
 
 import io.drainproxy.exchange.Account;
-import io.drainproxy.exchange.CloseReason;
-import io.drainproxy.exchange.Result;
 import io.drainproxy.protocol.Urgency;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -19,8 +16,6 @@ public interface OpenConnection {
 
   /** Returns how many connections were accepted before it. */
   int serial();
-
-  InetAddress source();
 
   /** Returns the port that the proxy took it on. */
   int port();
@@ -38,11 +33,12 @@ public interface OpenConnection {
 
   Optional<Unreadable> unreadable(long now);
 
-  /** Whether it could end without loss, if it stays silent. */
-  boolean idle();
+  Duration silence(long now);
 
-  /** Whether nothing has moved for this long. It first reads whatever is waiting. */
-  boolean silentFor(Duration least, long now);
+  /**
+   * Takes the next step towards closing it, if that could lose nothing and it has been so silent.
+   */
+  void endIfIdleFor(Duration least, long now);
 
   /** Whether it has just been closed on a client that was not expecting that, and may yet send. */
   boolean closedUnawareWithin(Duration recently, long now);
@@ -60,11 +56,6 @@ public interface OpenConnection {
    */
   void urge(Urgency urgency);
 
-  /** Takes the next step towards closing it, if it is still idle. */
-  void endIdle();
-
-  void close(CloseReason reason);
-
-  /** Gives everything in flight its result, but goes on passing bytes. */
-  void writeOff(Result unanswered);
+  /** Resets it, so that nothing cut short looks complete. */
+  void cut();
 }

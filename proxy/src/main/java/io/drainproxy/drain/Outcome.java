@@ -12,5 +12,9 @@ public enum Outcome implements Labelled {
   LOSSY,
   /** The same, or background work was left, and the drain ran until its deadline. */
   DEADLINE,
-  RESUMED
+  RESUMED;
+
+  boolean isLoss() {
+    return this == LOSSY || this == DEADLINE;
+  }
 }

@@ -2,17 +2,23 @@ package io.drainproxy.drain;
 
 import io.drainproxy.config.Budget;
 import io.drainproxy.config.Durations;
+import io.drainproxy.config.Settings;
+import io.drainproxy.drain.DrainedApp.Presence;
 import io.drainproxy.exchange.DrainPage;
-import io.drainproxy.exchange.Result;
+import io.drainproxy.log.Faults;
 import io.drainproxy.report.DrainReport;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/** The record of one drain, from its trigger until the proxy serves again or exits. */
+/**
+ * One drain, from its trigger until the proxy serves again or exits: its clock, and what it waits
+ * for.
+ */
 final class Run {
   /** A drain is looked at many times a second, so a longer gap means that the proxy stood still. */
   private static final long PAUSE = Duration.ofMillis(300).toNanos();
@@ -20,92 +26,125 @@ final class Run {
   /** After a pause, this long is given to reading what came meanwhile. */
   private static final long CATCHING_UP = Duration.ofMillis(100).toNanos();
 
-  final long start;
-  final AppWatch app;
+  final DrainedApp app;
   final DrainPage page;
   final ConnectionPolicy connections;
-  final Advice advice;
-  final Comeback comeback = new Comeback();
-  Phase phase = Phase.SETTLING;
-  long phaseStart;
-  @Nullable Outcome outcome;
-  long countedAt;
-  AppFate fate = AppFate.RUNNING;
-
-  /** The latest trigger, from which the kubelet counts the grace period of whatever it stops. */
-  long lastTrigger;
-
-  /** Whether something that is no exchange was lost or left undone, such as late arrivals. */
-  boolean failed;
-
-  /** Whether something that is no exchange could not be seen. */
-  boolean unseen;
-
-  boolean reachedDeadline;
-
-  /** Whether anyone has waited on this drain, and whether they have been answered. */
-  boolean awaited;
-
-  boolean released;
-
-  /**
-   * Whether the sidecar is being stopped too, by its own hook or a signal, and not just the app.
-   */
-  boolean wholePod;
-
-  /** Whether the app has been seen gone since it was last due to stop. */
-  boolean appLeft;
-
-  /** How often the kubelet has found the pod not ready since the whole of it began to stop. */
-  int failedProbes;
+  final Verdict verdict;
+  final RestartDetector restarts = new RestartDetector();
 
   private final Trigger trigger;
+  private final long start;
   private final Budget budget;
-  private final Arrivals arrivals;
+  private final Drain.Parts parts;
+  private final Drain.Listener listener;
+  private final boolean underKubelet;
   private final long arrivalsBefore;
   private final Map<Phase, Duration> phases = new EnumMap<>(Phase.class);
+  private Phase phase = Phase.SETTLING;
+  private long phaseStart;
+  private Scope scope = Scope.APP;
+
+  /** The latest trigger, from which the kubelet counts the grace period of whatever it stops. */
+  private long lastTrigger;
+
   private long lastLook;
   private long caughtUp;
+  private Map<String, OptionalDouble> work = Map.of();
+  private long workMovedAt;
+  private @Nullable DrainReport ended;
 
-  Run(Trigger trigger, long start, Budget budget, Drain.Parts parts) {
+  Run(Trigger trigger, long start, Settings settings, Drain.Parts parts, Drain.Listener listener) {
     this.trigger = trigger;
     this.start = start;
     this.phaseStart = start;
     this.lastLook = start;
     this.caughtUp = start;
-    this.budget = budget;
-    this.arrivals = parts.arrivals();
-    this.arrivalsBefore = arrivals.count();
+    this.workMovedAt = start;
+    this.budget = settings.budget();
+    this.underKubelet = settings.inPod();
+    this.parts = parts;
+    this.listener = listener;
+    this.arrivalsBefore = parts.arrivals().count();
     this.app = parts.app().get();
     this.page = parts.ledger().startPage();
     this.connections = new ConnectionPolicy(budget, parts.traffic(), start);
-    this.advice = new Advice(budget);
+    this.verdict = new Verdict(budget, page);
   }
 
-  void enter(Phase next, long now) {
-    phases.putAll(phasesAt(now));
-    phase = next;
-    phaseStart = now;
+  /** A later hook is for another stop of the app, with a grace period of its own. */
+  void triggered(Trigger by, long now) {
+    scope = scope.widenedBy(by);
+    lastTrigger = now;
+    restarts.expectAnother();
   }
 
-  /** Whether this much time has passed since the first trigger. */
-  boolean past(Duration offset, long now) {
-    return now - start >= offset.toNanos();
-  }
-
-  /**
-   * Notes the time, so that a pause of the proxy's own is not taken for its clients' silence, and
-   * the clients that have come directly.
-   */
-  void look(long now) {
+  /** Takes in what has happened. A pause of the proxy's own is not its clients' silence. */
+  void look(long now, boolean appSignalled) {
     if (now - lastLook > PAUSE) {
-      arrivals.deaf(lastLook, now);
+      parts.arrivals().deaf(lastLook, now);
       caughtUp = now + CATCHING_UP;
     }
     lastLook = now;
     for (InetAddress client; (client = app.nextBypassingArrival()) != null; ) {
-      arrivals.record(arrivals.source(client), now);
+      parts.arrivals().recordDirect(client, now);
     }
+    if (app.ownHookSeen()) {
+      scope = scope.widenedBy(Trigger.COMMAND);
+    }
+    Map<String, OptionalDouble> latest = app.pendingWork();
+    workMovedAt = latest.equals(work) ? workMovedAt : now;
+    work = latest;
+    restarts.see(app, appSignalled);
+  }
+
+  /** A fault in one step must not keep the app waiting, but nothing is proved after it. */
+  void attempt(Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException e) {
+      verdict.faulted();
+      Faults.handle(e);
+    }
+  }
+
+  boolean waitIsOver(long now) {
+    if (past(budget.deadline(), now)) {
+      return true;
+    }
+    if (catchingUp(now) || app.presence() == Presence.GONE) {
+      return !catchingUp(now) && appGoneWithAll();
+    }
+    return appHangs(now)
+        || (requestsOver(now)
+            && (app.awaitWork() || !worthWaiting(Duration.ofNanos(now - workMovedAt), now)));
+  }
+
+  /** Whether no connection, relayed or direct, is worth waiting for. */
+  boolean requestsOver(long now) {
+    return connections.holding(now).noneMatch(open -> worthWaiting(open.silence(now), now))
+        && app.bypassing().stream()
+            .map(DrainedApp.Bypass::activity)
+            .noneMatch(it -> it.holds(budget) && worthWaiting(it.silence(), now));
+  }
+
+  /** An app that is being restarted has failed its liveness probe, and may never answer. */
+  private boolean worthWaiting(Duration unmoved, long now) {
+    return !isRestart(now) || unmoved.compareTo(budget.restartPatience()) < 0;
+  }
+
+  /** Clients that keep coming to such an app gain nothing by a wait for them to stop. */
+  boolean appHangs(long now) {
+    return isRestart(now) && parts.arrivals().unheardFor(budget.restartPatience(), now);
+  }
+
+  private boolean isRestart(long now) {
+    return underKubelet && scope == Scope.APP && past(budget.restartPatience(), now);
+  }
+
+  boolean appGoneWithAll() {
+    return app.presence() == Presence.GONE
+        && parts.ledger().inFlight() == 0
+        && !connections.anyHeldByApp();
   }
 
   /** Whether requests that came during a pause may still be unread, and there is time for them. */
@@ -113,34 +152,62 @@ final class Run {
     return now - caughtUp < 0 && !past(budget.deadline(), now);
   }
 
-  /** Whether no connection, relayed or direct, is worth waiting for. */
-  boolean requestsOver(long now) {
-    return connections.allDone(now)
-        && app.bypassing().stream().noneMatch(each -> each.activity().holds(budget));
+  Scope scope() {
+    return scope;
   }
 
-  boolean inDoubt(Activity activity, long now) {
-    return activity.inDoubt(budget, Duration.ofNanos(now - start));
+  Phase phase() {
+    return phase;
   }
 
-  /** Returns the outcome that fits what has happened so far. */
-  Outcome verdict() {
-    long unverified = page.count(Result.UNVERIFIED);
-    if (failed || page.losses() > unverified) {
-      return reachedDeadline ? Outcome.DEADLINE : Outcome.LOSSY;
-    }
-    return unseen || unverified > 0 ? Outcome.UNVERIFIED : Outcome.CLEAN;
+  void enter(Phase next, long now) {
+    phases.putAll(phasesAt(now));
+    phase = next;
+    phaseStart = now;
+    listener.entered(next);
+  }
+
+  /** Returns the time since the first trigger. */
+  Duration elapsed(long now) {
+    return Duration.ofNanos(now - start);
+  }
+
+  boolean past(Duration offset, long now) {
+    return now - start >= offset.toNanos();
+  }
+
+  Duration sinceLastTrigger(long now) {
+    return Duration.ofNanos(now - lastTrigger);
   }
 
   long lateRequests() {
-    return arrivals.count() - arrivalsBefore;
+    return parts.arrivals().count() - arrivalsBefore;
   }
 
   Duration lastArrival() {
-    return Duration.ofNanos(lateRequests() == 0 ? 0 : Math.max(0, arrivals.last() - start));
+    return Duration.ofNanos(lateRequests() == 0 ? 0 : Math.max(0, parts.arrivals().last() - start));
   }
 
-  DrainReport report(long now) {
+  /** Draws up the report, and sends it out. */
+  DrainReport end(Outcome outcome, AppFate fate, long now) {
+    verdict.adviseOnResults(fate, start);
+    enter(Phase.STOPPED, now);
+    ended = report(outcome, fate, now);
+    listener.reported(ended);
+    return ended;
+  }
+
+  void finished() {
+    listener.finished();
+  }
+
+  Progress.Current current(long now) {
+    Duration left = budget.deadline().minus(elapsed(now));
+    DrainReport report = ended == null ? report(null, AppFate.RUNNING, now) : ended;
+    return new Progress.Current(report, elapsed(now), left.isNegative() ? Duration.ZERO : left);
+  }
+
+  private DrainReport report(@Nullable Outcome outcome, AppFate fate, long now) {
     Map<Phase, Duration> times = phasesAt(now);
     Map<String, Double> phaseSeconds = new LinkedHashMap<>();
     times.forEach((each, time) -> phaseSeconds.put(each.label(), Durations.seconds(time)));
@@ -148,7 +215,7 @@ final class Run {
         DrainReport.EVENT,
         trigger.label(),
         outcome == null ? null : outcome.label(),
-        Durations.seconds(times.values().stream().reduce(Duration.ZERO, Duration::plus)),
+        Durations.seconds(elapsed(now)),
         phaseSeconds,
         lateRequests(),
         Durations.seconds(lastArrival()),
@@ -157,20 +224,13 @@ final class Run {
         ReportFields.labelled(page.cut()),
         ReportFields.pendingWork(app.pendingWork()),
         fate.label(),
-        advice.lines());
-  }
-
-  Progress.Current current(long now) {
-    Duration elapsed = Duration.ofNanos(now - start);
-    Duration left = budget.deadline().minus(elapsed);
-    return new Progress.Current(report(now), elapsed, left.isNegative() ? Duration.ZERO : left);
+        verdict.advice());
   }
 
   private Map<Phase, Duration> phasesAt(long now) {
     Map<Phase, Duration> times = new EnumMap<>(phases);
-    if (phase != Phase.STOPPED) {
-      times.put(phase, Duration.ofNanos(now - phaseStart));
-    }
+    times.put(phase, Duration.ofNanos(now - phaseStart));
+    times.remove(Phase.STOPPED);
     return times;
   }
 }

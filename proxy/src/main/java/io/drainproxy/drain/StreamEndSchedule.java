@@ -2,7 +2,6 @@ package io.drainproxy.drain;
 
 import io.drainproxy.config.Budget;
 import io.drainproxy.exchange.Exchange;
-import io.drainproxy.exchange.Kind;
 import java.time.Duration;
 
 /** When, in one drain, each endless exchange is ended. Times are nanoseconds since it began. */
@@ -10,28 +9,21 @@ final class StreamEndSchedule {
   /** Each stream widens the spread by this much, so that a few are not kept waiting for nothing. */
   private static final long SPREAD_PER_STREAM = Duration.ofMillis(25).toNanos();
 
-  /** How long a WebSocket is given for a moment at which no reply is owed. */
-  private static final long WAIT_FOR_QUIET = Duration.ofSeconds(5).toNanos();
-
-  /** Long answers in events, such as an export's progress, run for minutes. */
-  private static final long AGE_OF_A_FEED = Duration.ofMinutes(5).toNanos();
-
   /** Multiples of it, less their whole part, fill the range from 0 to 1 evenly. */
   private static final double GOLDEN_RATIO = 0.6180339887;
 
   private final long grace;
   private final long widestSpread;
-  private final long deadline;
+  private final long waitForQuiet;
   private final long lastCall;
-  private long listenersClosed;
-  private int mostStreams;
+  private long settlingEnded = Long.MAX_VALUE;
+  private long mostStreams;
 
   StreamEndSchedule(Budget budget) {
     this.grace = budget.streamsGrace().toNanos();
     this.widestSpread = budget.streamsSpread().toNanos();
-    this.deadline = budget.deadline().toNanos();
-    this.lastCall = deadline / 10 * 9;
-    this.listenersClosed = lastCall;
+    this.lastCall = budget.deadline().toNanos() / 10 * 9;
+    this.waitForQuiet = budget.streamsIdle().map(Duration::toNanos).orElse(lastCall);
   }
 
   /** Returns the time from which no client is waited for to reach a clean point. */
@@ -39,12 +31,16 @@ final class StreamEndSchedule {
     return lastCall;
   }
 
-  void listenersClosed(long elapsed) {
-    listenersClosed = Math.min(elapsed, lastCall);
+  void settlingEnded(long elapsed) {
+    settlingEnded = Math.min(settlingEnded, elapsed);
   }
 
-  /** Takes how many endless exchanges are open. */
-  void counted(int streams) {
+  boolean beganWhileSettling(long began) {
+    return began < settlingEnded;
+  }
+
+  /** Takes how many connections have an endless exchange. */
+  void counted(long streams) {
     mostStreams = Math.max(mostStreams, streams);
   }
 
@@ -59,7 +55,7 @@ final class StreamEndSchedule {
     long spread =
         Math.min(Math.min(widestSpread, mostStreams * SPREAD_PER_STREAM), lastCall - from);
     long due = from + (long) (Integer.toUnsignedLong(serial) * GOLDEN_RATIO % 1 * (double) spread);
-    if (elapsed >= Math.min(lastCall, due + WAIT_FOR_QUIET)) {
+    if (elapsed >= Math.min(lastCall, due + waitForQuiet)) {
       return Exchange.EndWanted.SOON;
     }
     return elapsed >= due ? Exchange.EndWanted.WHEN_QUIET : Exchange.EndWanted.NO;
@@ -67,15 +63,9 @@ final class StreamEndSchedule {
 
   private long earliest(Exchange exchange, long began) {
     if (exchange.listed()) {
-      return listenersClosed;
+      return settlingEnded;
     }
-    // Routing still led here when this stream began, so ended now it might come straight back.
-    long from = began > 0 ? Math.max(grace, listenersClosed) : grace;
-    if (exchange.kind() == Kind.WEBSOCKET) {
-      return from;
-    }
-    // It may be an answer in instalments, for which a proper end would pass for the whole.
-    long old = began + Math.max(deadline, AGE_OF_A_FEED);
-    return Math.max(from, Math.min(old, deadline / 5 * 4));
+    // Routing still led here when this one began, so ended now it might come straight back.
+    return began > 0 ? Math.max(grace, settlingEnded) : grace;
   }
 }

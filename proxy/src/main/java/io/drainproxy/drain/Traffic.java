@@ -2,7 +2,6 @@ package io.drainproxy.drain;
 
 import io.drainproxy.protocol.Urgency;
 import java.net.InetAddress;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,10 @@ public interface Traffic {
     /** Returns how firmly a new connection from this address is to be asked to leave. */
     Urgency accepted(InetAddress source);
 
-    /** Nothing is in flight, and no connection is forwarding. */
+    /** Whether to call {@link #mayBeEmpty} now, since a look at every connection takes time. */
+    boolean awaitsEmptiness();
+
+    /** Nothing is in flight. */
     void mayBeEmpty();
   }
 
@@ -24,8 +26,11 @@ public interface Traffic {
   /** Takes the connections that are queued, and refuses any more. */
   void closeListeners();
 
-  /** The app is about to be signalled: where they can, new connections now go straight to it. */
+  /** The app is about to be signalled: new connections reach it again, directly if they can. */
   void handOver();
+
+  /** Refuses new connections, as the app's own port now would. */
+  void appGone();
 
   void openListeners();
 
@@ -37,7 +42,4 @@ public interface Traffic {
 
   /** Returns a copy of the list, from which a connection that closes does not vanish. */
   List<OpenConnection> connections();
-
-  /** Returns how long the slowest HTTP/1 request since the start took. */
-  Duration slowestRequest();
 }

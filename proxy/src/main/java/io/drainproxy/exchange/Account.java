@@ -2,7 +2,12 @@ package io.drainproxy.exchange;
 
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The exchanges of one connection. Each is first unanswered, then perhaps answered, and then ends
@@ -13,13 +18,13 @@ public final class Account {
   /** So many exchanges a connection may always have, however full the ledger is. */
   private static final int OWN_ROOM = 16;
 
-  final PortBook book;
+  final PortLedger book;
   private final Ledger ledger;
   private final InetAddress client;
   private final Chain unanswered = new Chain();
   private final Chain answered = new Chain();
 
-  Account(Ledger ledger, PortBook book, InetAddress client) {
+  Account(Ledger ledger, PortLedger book, InetAddress client) {
     this.ledger = ledger;
     this.book = book;
     this.client = client;
@@ -95,6 +100,22 @@ public final class Account {
     }
   }
 
+  /**
+   * The app is being signalled. The unanswered exchanges for which there is a result end now,
+   * though their bytes still pass. The others go on, and are cut if the app then fails them.
+   */
+  public void handOver(Function<Exchange, @Nullable Result> results, long now) {
+    List<Exchange> all = new ArrayList<>();
+    forEach(all::add);
+    for (Exchange exchange : all) {
+      Result result = exchange.unanswered() ? results.apply(exchange) : null;
+      exchange.outlivedDrain = true;
+      if (result != null) {
+        settle(exchange, result, now);
+      }
+    }
+  }
+
   /** Ends every exchange whose answer has not been received. */
   public void endAnswered(Result result, long now) {
     for (Exchange oldest; (oldest = answered.first()) != null; ) {
@@ -107,11 +128,12 @@ public final class Account {
     ledger.reuse(exchange);
   }
 
-  private void settle(Exchange exchange, Result result, long now) {
+  private void settle(Exchange exchange, Result seen, long now) {
+    Result result = seen == Result.APP_FAILED && exchange.outlivedDrain ? Result.CUT : seen;
     remove(exchange);
     book.record(result);
     DrainPage page = ledger.page();
-    if (page != null && !exchange.probe()) {
+    if (page != null && (!exchange.probe() || result == Result.MISSED || result == Result.CUT)) {
       page.record(result, result.isLoss() ? entry(exchange, now) : null);
       if (result == Result.MISSED) {
         page.missedAt(now);
@@ -140,6 +162,12 @@ public final class Account {
 
   public void forEachUnanswered(Consumer<Exchange> action) {
     unanswered.forEach(action);
+  }
+
+  public boolean any(Predicate<Exchange> which) {
+    boolean[] found = {false};
+    forEach(exchange -> found[0] |= which.test(exchange));
+    return found[0];
   }
 
   void forEach(Consumer<Exchange> action) {

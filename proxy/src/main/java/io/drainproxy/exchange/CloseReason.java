@@ -25,7 +25,7 @@ public enum CloseReason {
   CLIENT_MALFORMED(Manner.RESET, Result.REJECTED),
   /** Memory ran short, and no connection that holds any had been stalled for longer. */
   SHORT_OF_MEMORY(Manner.RESET, Result.CUT),
-  DEADLINE(Manner.RESET, Result.CUT),
+  GRACE_PERIOD_OVER(Manner.RESET, Result.CUT),
   INTERNAL_ERROR(Manner.RESET, Result.CUT);
 
   private enum Manner {

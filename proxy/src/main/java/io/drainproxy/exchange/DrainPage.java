@@ -10,7 +10,9 @@ import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The results of the exchanges that have ended during one drain, leaving out probes. */
+/**
+ * The results of the exchanges that have ended during one drain, and of probes that the proxy lost.
+ */
 public final class DrainPage {
   /** The report is also the termination message, which holds 4 KiB. */
   private static final int MOST_NAMED = 5;

@@ -38,6 +38,9 @@ public final class Exchange {
 
   Result ifReceived = Result.DELIVERED;
 
+  /** Whether it was in flight when a drain had the app signalled. */
+  boolean outlivedDrain;
+
   private Kind kind = Kind.REQUEST;
   private long since;
   private boolean probe;
@@ -54,6 +57,7 @@ public final class Exchange {
     state = State.UNANSWERED;
     kind = firstKind;
     since = now;
+    outlivedDrain = false;
     probe = false;
     listed = false;
     endable = false;
@@ -80,7 +84,7 @@ public final class Exchange {
     return state == State.UNANSWERED;
   }
 
-  /** Whether {@code settle.ignore} covers it, so that it is no arrival and spoils no drain. */
+  /** Whether {@code settle.ignore} covers it, so that it is no arrival. */
   public boolean probe() {
     return probe;
   }
@@ -98,14 +102,23 @@ public final class Exchange {
     this.listed = listed;
   }
 
-  /** Whether it is taken never to finish by itself. */
+  /** Whether it is known never to finish by itself, so that a drain should give it an end. */
   public boolean endless() {
-    return listed || kind == Kind.WEBSOCKET || kind == Kind.EVENT_STREAM;
+    return listed || kind == Kind.WEBSOCKET;
+  }
+
+  /** Whether it is an ordinary request, which ends with its answer. */
+  public boolean finite() {
+    return !listed && (kind == Kind.REQUEST || kind == Kind.HTTP2_STREAM);
   }
 
   /** Whether its client can ask again. Any other stream of events is an answer in instalments. */
   public boolean repeatable() {
     return listed || "GET".equals(method);
+  }
+
+  public boolean outlivedDrain() {
+    return outlivedDrain;
   }
 
   /** Whether its protocol could give it a proper end before the app does. */

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger {
   private static final int MOST_SPARE = 1024;
 
-  private final Map<Integer, PortBook> books = new LinkedHashMap<>();
+  private final Map<Integer, PortLedger> books = new LinkedHashMap<>();
   private final Chain spare = new Chain();
   private final int sharedRoom;
   private @Nullable DrainPage page;
@@ -29,7 +29,7 @@ public final class Ledger {
    */
   public Ledger(List<Integer> ports, int sharedRoom) {
     this.sharedRoom = sharedRoom;
-    ports.forEach(port -> books.put(port, new PortBook(port)));
+    ports.forEach(port -> books.put(port, new PortLedger(port)));
   }
 
   /** Opens the account of a new connection. */
@@ -68,7 +68,7 @@ public final class Ledger {
   }
 
   public List<PortTotals> totals() {
-    return books.values().stream().map(PortBook::totals).toList();
+    return books.values().stream().map(PortLedger::totals).toList();
   }
 
   /** Returns those in flight longest among the exchanges that match, oldest first. */
@@ -76,7 +76,7 @@ public final class Ledger {
     record Held(Account account, Exchange exchange) {}
     Comparator<Held> byAge = Comparator.comparingLong(held -> now - held.exchange.since());
     PriorityQueue<Held> kept = new PriorityQueue<>(byAge);
-    for (PortBook book : books.values()) {
+    for (PortLedger book : books.values()) {
       for (Account account : book.accounts) {
         account.forEach(
             exchange -> {
@@ -95,7 +95,7 @@ public final class Ledger {
         .toList();
   }
 
-  private PortBook book(int port) {
+  private PortLedger book(int port) {
     return Objects.requireNonNull(books.get(port), "not a listening port");
   }
 

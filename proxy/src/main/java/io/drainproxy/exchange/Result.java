@@ -12,7 +12,7 @@ public enum Result implements Labelled {
   REJECTED(false),
   /** The app could not be reached, or closed before its answer was whole. */
   APP_FAILED(true),
-  /** Reset by the proxy. */
+  /** It did not finish because of the proxy, or of the signal at the end of a drain's wait. */
   CUT(true),
   /** Answered whole, and still unacknowledged when time ran out. */
   UNDELIVERED(true),

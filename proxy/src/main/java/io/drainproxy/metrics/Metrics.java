@@ -1,5 +1,8 @@
 package io.drainproxy.metrics;
 
+import io.drainproxy.config.Durations;
+import io.drainproxy.config.Settings;
+import io.drainproxy.config.WorkCheck;
 import io.drainproxy.connection.Load;
 import io.drainproxy.connection.PortCounters;
 import io.drainproxy.drain.Outcome;
@@ -32,7 +35,7 @@ public final class Metrics {
   private Figures figures;
 
   /** Registers every series, so that each counter is seen at zero before it first rises. */
-  public Metrics(Figures first, List<String> checks) {
+  public Metrics(Figures first, Settings settings, Build build) {
     this.figures = first;
     for (int index = 0; index < first.load().ports().size(); index++) {
       registerPort(index);
@@ -43,7 +46,16 @@ public final class Metrics {
         "drain_log_dropped_lines",
         "Log lines dropped because standard output was not being read.",
         _ -> ProcessLog.droppedLines());
-    for (String check : checks) {
+    gauge(
+        "drain_deadline_seconds",
+        "How long a drain waits before the app is signalled.",
+        _ -> Durations.seconds(settings.budget().deadline()));
+    gauge(
+        "drain_start_time_seconds",
+        "When the sidecar started, since the Unix epoch.",
+        _ -> build.startedAt().getEpochSecond());
+    gauge("drain_build_info", "1, with the sidecar's version.", _ -> 1, "version", build.version());
+    for (String check : settings.work().checks().stream().map(WorkCheck::name).toList()) {
       gauge(
           "drain_pending_work",
           "Background work that a check last reported in this drain; NaN without an answer.",
@@ -111,6 +123,12 @@ public final class Metrics {
         "port",
         port);
     counter(
+        "drain_overlong_requests",
+        "Requests that took longer than a drain waits.",
+        f -> port(f, index).counters().overlong(),
+        "port",
+        port);
+    counter(
         "drain_app_connect_errors",
         "Clients for which no connection to the app could be made.",
         f -> port(f, index).counters().connectErrors(),
@@ -166,7 +184,7 @@ public final class Metrics {
     for (Kind kind : Kind.values()) {
       counter(
           "drain_cut",
-          "Requests and streams that were reset in a drain.",
+          "Requests and streams that a drain cut short.",
           f -> f.progress().cut().getOrDefault(kind, 0L),
           "kind",
           kind.label());

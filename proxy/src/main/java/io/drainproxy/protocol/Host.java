@@ -30,6 +30,11 @@ public interface Host {
   /** Returns the client's address, as {@code X-Forwarded-For} writes it. */
   String clientAddress();
 
+  /** Whether the client has an address that the kubelet may call from. */
+  boolean isFromNode();
+
+  boolean draining();
+
   boolean urged(Urgency step);
 
   /**
@@ -71,6 +76,6 @@ public interface Host {
   /** Hands the connection to another protocol, with the exchange that is under way. */
   Protocol switchTo(Next next, @Nullable Exchange exchange);
 
-  /** Returns a follower for a new stream of server-sent events. */
-  Boundaries eventBoundaries();
+  /** Returns a follower for a new stream of server-sent events or WebSocket messages. */
+  Boundaries boundaries(Kind kind);
 }

@@ -2,6 +2,7 @@ package io.drainproxy.protocol;
 
 import io.drainproxy.bytes.Octets;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The usual HTTP methods, as constants, so that naming a request allocates nothing. */
 public final class Methods {
@@ -32,5 +33,13 @@ public final class Methods {
 
   public static String name(int index) {
     return NAMES.get(index);
+  }
+
+  /**
+   * Whether a request can be a probe by its User-Agent. One with a body, as of remote-write,
+   * cannot.
+   */
+  public static boolean onlyReads(@Nullable String method) {
+    return "GET".equals(method) || "HEAD".equals(method);
   }
 }

@@ -3,6 +3,7 @@ package io.drainproxy.protocol;
 import io.drainproxy.bytes.Octets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The settings that the scanners of all connections share. */
 public final class Rules {
@@ -10,20 +11,28 @@ public final class Rules {
   private final boolean forwardedFor;
   private final byte[][] probePaths;
   private final byte[][] probeAgents;
+  private final List<String> probeAgentNames;
+  private final Consumer<String> probedBy;
   private final int longestProbeAgent;
   private final byte[][] endlessPrefixes;
 
   /**
    * Takes the probes as paths, which start with a slash, and User-Agent prefixes; and the endless
-   * requests as path prefixes.
+   * requests as path prefixes. {@code probedBy} hears of each such User-Agent prefix that is seen.
    */
-  public Rules(int headLimit, boolean forwardedFor, List<String> probes, List<String> endless) {
+  public Rules(
+      int headLimit,
+      boolean forwardedFor,
+      List<String> probes,
+      List<String> endless,
+      Consumer<String> probedBy) {
     this.headLimit = headLimit;
     this.forwardedFor = forwardedFor;
     this.probePaths =
         probes.stream().filter(p -> p.startsWith("/")).map(Bytes::of).toArray(byte[][]::new);
-    this.probeAgents =
-        probes.stream().filter(p -> !p.startsWith("/")).map(Bytes::lower).toArray(byte[][]::new);
+    this.probeAgentNames = probes.stream().filter(p -> !p.startsWith("/")).toList();
+    this.probeAgents = probeAgentNames.stream().map(Bytes::lower).toArray(byte[][]::new);
+    this.probedBy = probedBy;
     this.longestProbeAgent =
         Arrays.stream(probeAgents).mapToInt(agent -> agent.length).max().orElse(0);
     this.endlessPrefixes = endless.stream().map(Bytes::of).toArray(byte[][]::new);
@@ -53,8 +62,9 @@ public final class Rules {
   }
 
   public boolean isProbeAgent(Octets bytes, int from, int to) {
-    for (byte[] agent : probeAgents) {
-      if (Bytes.startsWithLower(bytes, from, to, agent)) {
+    for (int at = 0; at < probeAgents.length; at++) {
+      if (Bytes.startsWithLower(bytes, from, to, probeAgents[at])) {
+        probedBy.accept(probeAgentNames.get(at));
         return true;
       }
     }

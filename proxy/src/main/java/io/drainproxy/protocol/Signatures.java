@@ -41,6 +41,11 @@ public final class Signatures {
     return Bytes.startsWith(bytes, Math.min(to, from + FRAME_TYPE_AT + 1), to, NO_FLAGS_NO_STREAM);
   }
 
+  /** Returns a server's WebSocket frame Close 1001. */
+  public static byte[] goingAway() {
+    return new byte[] {(byte) 0x88, 2, 0x03, (byte) 0xe9};
+  }
+
   /** Whether a Content-Type announces server-sent events. */
   public static boolean isEventStream(Octets bytes, int from, int to) {
     return Bytes.startsWithLower(bytes, from, to, EVENT_STREAM);

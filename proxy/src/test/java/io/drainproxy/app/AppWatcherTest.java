@@ -3,7 +3,7 @@ package io.drainproxy.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.config.Settings;
-import io.drainproxy.drain.AppWatch;
+import io.drainproxy.drain.DrainedApp;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.Map;
@@ -31,13 +31,13 @@ class AppWatcherTest {
       scene.connect(LOOPBACK, LOOPBACK, 0).request("the proxy's own");
       Settings settings =
           Settings.load(Map.of("DRAIN_PORTS", "8000:" + scene.app.getLocalPort()), null);
-      AppWatch watch =
+      DrainedApp watch =
           new App(settings, new AppAddresses(settings), workers)
               .watch(source -> source, changes::release);
       try {
         awaitChangeTo(watch::awaitWork);
         assertThat(watch.bypassing())
-            .map(AppWatch.Bypass::client)
+            .map(DrainedApp.Bypass::client)
             .containsExactly("127.0.0.1:" + request.getPort());
 
         request.getOutputStream().write('!');

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.drainproxy.ChildJvm;
 import io.drainproxy.app.SocketScene.Ends;
-import io.drainproxy.drain.AppWatch.Bypass;
+import io.drainproxy.drain.DrainedApp.Bypass;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -3,7 +3,7 @@ package io.drainproxy.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.drain.Activity;
-import io.drainproxy.drain.AppWatch.Bypass;
+import io.drainproxy.drain.DrainedApp.Bypass;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package io.drainproxy.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.drain.AppWatch.Bypass;
+import io.drainproxy.drain.DrainedApp.Bypass;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,10 +1,10 @@
 package io.drainproxy.drain;
 
-import static io.drainproxy.drain.AppWatch.Presence.GONE;
-import static io.drainproxy.drain.AppWatch.Presence.UP;
+import static io.drainproxy.drain.DrainedApp.Presence.GONE;
+import static io.drainproxy.drain.DrainedApp.Presence.UP;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.drain.AppWatch.Stop;
+import io.drainproxy.drain.DrainedApp.Stop;
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
 import java.time.Duration;
@@ -67,7 +67,7 @@ class DrainTest {
   @Test
   void aWaiterAloneStartsNothing() {
     Stage stage = new Stage();
-    stage.drain.await(stage.answers::add);
+    stage.drain.await(stage.answers::add, Trigger.HOOK);
     assertThat(stage.pass("10s").phase()).isEqualTo(Phase.SERVING);
     assertThat(stage.sigterm().pass("5s").answers).containsExactly(Outcome.CLEAN);
   }

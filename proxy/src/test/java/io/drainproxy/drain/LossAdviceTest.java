@@ -1,6 +1,6 @@
 package io.drainproxy.drain;
 
-import static io.drainproxy.drain.AppWatch.Presence.GONE;
+import static io.drainproxy.drain.DrainedApp.Presence.GONE;
 import static io.drainproxy.drain.Stage.GET;
 import static io.drainproxy.drain.Stage.OK;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -2,9 +2,9 @@ package io.drainproxy.drain;
 
 import io.drainproxy.config.Durations;
 import io.drainproxy.config.PortMapping;
-import io.drainproxy.drain.AppWatch.Bypass;
-import io.drainproxy.drain.AppWatch.Presence;
-import io.drainproxy.drain.AppWatch.Stop;
+import io.drainproxy.drain.DrainedApp.Bypass;
+import io.drainproxy.drain.DrainedApp.Presence;
+import io.drainproxy.drain.DrainedApp.Stop;
 import io.drainproxy.fake.FakeRelay;
 import io.drainproxy.protocol.Tap;
 import io.drainproxy.report.DrainReport;
@@ -20,7 +20,7 @@ import java.util.Queue;
 import java.util.function.Consumer;
 
 /** A drain and the relay on a fake loop, with clients and an app that the test plays. */
-public final class Stage implements AppWatch, Drain.Listener {
+public final class Stage implements DrainedApp, Drain.Listener {
   static final String GET = "GET /a HTTP/1.1\r\n\r\n";
   static final String OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 
@@ -57,7 +57,7 @@ public final class Stage implements AppWatch, Drain.Listener {
             proxy.settings, parts, new Drain.Time(proxy.loop::now, proxy.loop::schedule), this);
   }
 
-  private AppWatch watch() {
+  private DrainedApp watch() {
     watches++;
     return this;
   }
@@ -67,7 +67,7 @@ public final class Stage implements AppWatch, Drain.Listener {
   }
 
   public Stage hook() {
-    drain.await(answers::add);
+    drain.await(answers::add, Trigger.HOOK);
     drain.trigger(Trigger.HOOK);
     return this;
   }
@@ -154,6 +154,16 @@ public final class Stage implements AppWatch, Drain.Listener {
   @Override
   public InetAddress nextBypassingArrival() {
     return bypassingArrivals.poll();
+  }
+
+  @Override
+  public boolean anyBypassed() {
+    return !bypassing.isEmpty();
+  }
+
+  @Override
+  public boolean ownHookSeen() {
+    return false;
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.drainproxy.drain;
 
-import static io.drainproxy.drain.AppWatch.Presence.GONE;
-import static io.drainproxy.drain.AppWatch.Presence.UP;
+import static io.drainproxy.drain.DrainedApp.Presence.GONE;
+import static io.drainproxy.drain.DrainedApp.Presence.UP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.protocol.Side;
@@ -46,7 +46,7 @@ class UnreadTrafficTest {
         Duration silence = Duration.ofSeconds(ago + second).plusMillis(millis);
         direct.bypassing.clear();
         direct.bypassing.add(
-            new AppWatch.Bypass(8080, "10.0.0.3", new Activity(silence, last.equals("client"))));
+            new DrainedApp.Bypass(8080, "10.0.0.3", new Activity(silence, last.equals("client"))));
         direct.pass(millis == 0 ? "0s" : "1s");
       }
     }

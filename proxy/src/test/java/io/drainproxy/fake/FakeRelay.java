@@ -33,7 +33,8 @@ public final class FakeRelay {
     Map<String, String> environment = new HashMap<>();
     for (String setting : given) {
       String[] parts = setting.split("=", 2);
-      environment.put(Settings.variableOf(parts[0]), parts[1]);
+      environment.put(
+          parts[0].matches("[A-Z_]+") ? parts[0] : Settings.variableOf(parts[0]), parts[1]);
     }
     settings = LOADED.computeIfAbsent(environment, _ -> Settings.load(environment, null));
     ledger =

@@ -1,7 +1,7 @@
 package io.drainproxy.fake;
 
 import io.drainproxy.connection.Relay;
-import io.drainproxy.exchange.CloseReason;
+import io.drainproxy.drain.OpenConnection;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import net.jqwik.api.lifecycle.AroundPropertyHook;
@@ -26,7 +26,7 @@ public final class RelayCleanup implements AfterEachCallback, AroundPropertyHook
   public static void closeAll() {
     for (Relay relay; (relay = OPEN.poll()) != null; ) {
       relay.watch(null);
-      relay.connections().forEach(connection -> connection.close(CloseReason.DEADLINE));
+      relay.connections().forEach(OpenConnection::cut);
     }
   }
 

@@ -10,6 +10,7 @@ import io.drainproxy.fake.FakeSocket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -111,7 +112,7 @@ public final class Tap {
 
   /** Stands for a second of silence in a drain. */
   public Tap silent() {
-    connection.endIdle();
+    connection.endIfIdleFor(Duration.ZERO, proxy.loop.now());
     return pass("0s");
   }
 

@@ -2,7 +2,7 @@ package io.drainproxy.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.drain.AppWatch;
+import io.drainproxy.drain.DrainedApp;
 import io.drainproxy.drain.Phase;
 import io.drainproxy.drain.Stage;
 import io.drainproxy.exchange.PortTotals;
@@ -72,7 +72,7 @@ final class Simulation {
       }
       step(step <= routedUntil);
     }
-    DrainReport report = stage.appIs(AppWatch.Presence.GONE).reports.getLast();
+    DrainReport report = stage.appIs(DrainedApp.Presence.GONE).reports.getLast();
     assertThat(report.results()).isEqualTo(countsInDrain);
     windDown();
     judge(report);
@@ -130,7 +130,7 @@ final class Simulation {
   private void crash() {
     loop.appListens = false;
     dialogues.forEach(dialogue -> dialogue.killApp(random.nextBoolean()));
-    stage.appIs(AppWatch.Presence.GONE);
+    stage.appIs(DrainedApp.Presence.GONE);
   }
 
   private void noteDrainsStart() {

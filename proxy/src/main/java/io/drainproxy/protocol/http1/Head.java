@@ -23,6 +23,8 @@ final class Head {
   private static final byte[] CONTENT_TYPE = Bytes.of("content-type");
   private static final byte[] CONTENT_ENCODING = Bytes.of("content-encoding");
   private static final byte[] FORWARDED_FOR = Bytes.of("x-forwarded-for");
+  private static final byte[] ACCEPT = Bytes.of("accept");
+  private static final byte[] EXPECT = Bytes.of("expect");
   private static final byte[] CHUNKED = Bytes.of("chunked");
   private static final byte[] CLOSE = Bytes.of("close");
   private static final byte[] WEBSOCKET = Bytes.of("websocket");
@@ -54,7 +56,11 @@ final class Head {
   boolean compressed;
 
   boolean close;
+
+  /** Whether it has, or asks for, the type of server-sent events. */
   boolean eventStream;
+
+  boolean expects;
   boolean probe;
   Upgrade upgrade = Upgrade.NONE;
 
@@ -82,6 +88,7 @@ final class Head {
     compressed = false;
     close = false;
     eventStream = false;
+    expects = false;
     probe = false;
     upgrade = Upgrade.NONE;
     syntaxFault = null;
@@ -189,8 +196,10 @@ final class Head {
     int end = Bytes.trimBlanks(bytes, value, lineEnd);
     if (name == USER_AGENT) {
       probe = rules.isProbeAgent(bytes, value, end);
-    } else if (name == CONTENT_TYPE) {
-      eventStream = Signatures.isEventStream(bytes, value, end);
+    } else if (name == EXPECT) {
+      expects = true;
+    } else if (name == CONTENT_TYPE || name == ACCEPT) {
+      eventStream |= Signatures.isEventStream(bytes, value, end);
     } else if (name == FORWARDED_FOR) {
       forwardedForEnd = value < end ? end - head : forwardedForEnd;
     } else {
@@ -205,6 +214,7 @@ final class Head {
 
   private static byte @Nullable [] candidate(int nameLength, byte first) {
     return switch (nameLength) {
+      case 6 -> (first | 0x20) == 'a' ? ACCEPT : EXPECT;
       case 7 -> UPGRADE;
       case 10 -> (first | 0x20) == 'u' ? USER_AGENT : CONNECTION;
       case 12 -> CONTENT_TYPE;

@@ -19,6 +19,11 @@ final class Pipeline {
     /** Whether the response decides what protocol the client's next bytes are in. */
     boolean maySwitch;
 
+    boolean wantsEvents;
+
+    /** Whether the client may be holding its body back until it is told to go on. */
+    boolean awaitsContinue;
+
     private @Nullable Request nextSpare;
 
     private Request(Exchange exchange) {
@@ -63,13 +68,13 @@ final class Pipeline {
     return last != null && last.maySwitch;
   }
 
-  void add(Exchange exchange, String method, boolean maySwitch) {
+  Request add(Exchange exchange, String method) {
     Request request = spare == null ? new Request(exchange) : spare;
     spare = request.nextSpare;
     request.exchange = exchange;
     request.method = method;
-    request.maySwitch = maySwitch;
     requests.addLast(request);
+    return request;
   }
 
   Exchange removeFirst() {

@@ -114,7 +114,7 @@ final class RequestScanner {
     exchange.setMethod(method);
     exchange.setPath(bytes, path, pathEnd);
     exchange.setProbe(
-        head.probe
+        (head.probe && Methods.onlyReads(method))
             || rules.isProbePath(bytes, path, pathEnd)
             || host.isKubeletsProbe(bytes, from, from + head.length));
     exchange.setListed(rules.isEndless(bytes, path, targetEnd));
@@ -132,7 +132,10 @@ final class RequestScanner {
   }
 
   private void forward(Exchange exchange, String method, Octets bytes, int from) {
-    pipeline.add(exchange, method, head.upgrade != Head.Upgrade.NONE || method.equals("CONNECT"));
+    Pipeline.Request request = pipeline.add(exchange, method);
+    request.maySwitch = head.upgrade != Head.Upgrade.NONE || method.equals("CONNECT");
+    request.wantsEvents = head.eventStream;
+    request.awaitsContinue = head.expects;
     // A client that pipelines without a break never has a last request, so one is chosen for it.
     if (pipeline.size() > 1 && host.urged(Urgency.LAST_CALL)) {
       pipeline.endAfterResponses(CloseReason.TOLD_TO_LEAVE);

@@ -24,6 +24,18 @@ final class ResponseScanner {
           \r
           """);
 
+  /** An EventSource gives up for good on any other status, but asks again when a stream ends. */
+  private static final byte[] NO_EVENTS =
+      Bytes.of(
+          """
+          HTTP/1.1 200 OK\r
+          Content-Type: text/event-stream\r
+          Cache-Control: no-store\r
+          Content-Length: 0\r
+          Connection: close\r
+          \r
+          """);
+
   private final Host host;
   private final Output out;
   private final Pipeline pipeline;
@@ -83,6 +95,7 @@ final class ResponseScanner {
       out.forward(bytes, from, end);
       switchProtocol(status == 101 ? head.upgrade : Head.Upgrade.OTHER);
     } else if (status < 200) {
+      request.awaitsContinue &= status != 100;
       out.forward(bytes, from, end);
     } else {
       finalHead(request, status, bytes, from);
@@ -97,6 +110,10 @@ final class ResponseScanner {
     String fault = bodiless || head.transferEncoded ? null : head.framingFault;
     if (fault != null) {
       cannotFrame("has " + fault);
+    }
+    // Its next bytes may be the body, or another request (RFC 9110, 10.1.1).
+    if (request.awaitsContinue && pipeline.uploading && pipeline.size() == 1) {
+      pipeline.endAfterResponses(CloseReason.TOLD_TO_LEAVE);
     }
     if ((mustSayGoodbye() || unframed) && !head.close) {
       HeadEdits.forwardWithClose(bytes, from, head, out);
@@ -134,11 +151,10 @@ final class ResponseScanner {
     }
     if (head.eventStream && status == 200) {
       Exchange exchange = request.exchange;
-      boolean repeatable = exchange.repeatable();
       exchange.setEndable(!head.compressed);
-      exchange.setKind(repeatable ? Kind.EVENT_STREAM : Kind.REQUEST);
-      if (repeatable && !head.compressed) {
-        events = new EndableBody(body, head.chunked, host.eventBoundaries(), out);
+      exchange.setKind(exchange.repeatable() ? Kind.EVENT_STREAM : Kind.REQUEST);
+      if (exchange.listed() && !head.compressed) {
+        events = new EndableBody(body, head.chunked, host.boundaries(Kind.EVENT_STREAM), out);
       }
     }
   }
@@ -183,7 +199,7 @@ final class ResponseScanner {
     if (body.open()) {
       afterBodyBytes(request);
     } else if (!head.begun()) {
-      out.inject(TRY_AGAIN);
+      out.inject(request.wantsEvents ? NO_EVENTS : TRY_AGAIN);
       endedByProxy(CloseReason.STREAMS_ENDED);
     }
   }

@@ -12,7 +12,9 @@ enum Field {
   OTHER(""),
   METHOD(":method"),
   PATH(":path"),
+  PROTOCOL(":protocol"),
   STATUS(":status"),
+  ACCEPT("accept"),
   USER_AGENT("user-agent"),
   CONTENT_TYPE("content-type"),
   CONTENT_ENCODING("content-encoding"),
@@ -27,16 +29,19 @@ enum Field {
   static final int INTERIM = 1 << 6;
   static final int OK = 1 << 7;
   static final int DECLINED = 1 << 8;
+  static final int PROBE_AGENT = 1 << 9;
+  static final int WEBSOCKET = 1 << 10;
 
   /** The bits from here on hold one more than the index of a usual method. */
-  private static final int METHOD_SHIFT = 9;
+  private static final int METHOD_SHIFT = 11;
 
-  static final int FACT_BITS = 13;
+  static final int FACT_BITS = 15;
 
   private static final Field[] ALL = values();
   private static final int LENGTHS = lengths(false);
   private static final int CODED_LENGTHS = lengths(true);
   private static final byte[] GRPC_TYPE = Bytes.of("application/grpc");
+  private static final byte[] WEBSOCKET_NAME = Bytes.of("websocket");
   private static final byte[] STATUS_OK = Bytes.of("200");
 
   @SuppressWarnings("ImmutableEnumChecker") // Never written to.
@@ -97,7 +102,7 @@ enum Field {
       case OTHER, CONTENT_LENGTH -> 0;
       case PATH -> Integer.MAX_VALUE;
       case USER_AGENT -> rules.longestProbeAgent();
-      case METHOD, STATUS, CONTENT_TYPE, CONTENT_ENCODING -> GRPC_TYPE.length + 1;
+      case METHOD, PROTOCOL, STATUS, ACCEPT, CONTENT_TYPE, CONTENT_ENCODING -> GRPC_TYPE.length + 1;
     };
   }
 
@@ -112,7 +117,9 @@ enum Field {
           (rules.isProbePath(value, 0, Bytes.find(value, 0, end, '?')) ? PROBE : 0)
               | (rules.isEndless(value, 0, end) ? LISTED : 0);
       case STATUS -> end == 0 ? 0 : statusFacts(value, end);
-      case USER_AGENT -> rules.isProbeAgent(value, 0, end) ? PROBE : 0;
+      case USER_AGENT -> rules.isProbeAgent(value, 0, end) ? PROBE_AGENT : 0;
+      case PROTOCOL -> Bytes.equalsLower(value, 0, end, WEBSOCKET_NAME) ? WEBSOCKET : 0;
+      case ACCEPT -> Signatures.isEventStream(value, 0, end) ? EVENT_STREAM : 0;
       case CONTENT_TYPE ->
           isGrpc(value, end) ? GRPC : Signatures.isEventStream(value, 0, end) ? EVENT_STREAM : 0;
       case CONTENT_ENCODING -> Signatures.isCompression(value, 0, end) ? COMPRESSED : 0;

@@ -58,8 +58,13 @@ final class Frames {
     return lastHeaders(stream, field(":status", "503") + field("retry-after", "0"));
   }
 
-  static byte[] endOfData(int stream) {
-    return frame(DATA, END_STREAM, stream, new byte[0]);
+  static byte[] noEvents(int stream) {
+    return lastHeaders(
+        stream, field(":status", "200") + field("content-type", "text/event-stream"));
+  }
+
+  static byte[] endOfData(int stream, byte[] last) {
+    return frame(DATA, END_STREAM, stream, last);
   }
 
   private static byte[] lastHeaders(int stream, String fields) {

@@ -42,6 +42,7 @@ final class HeaderTable {
     Arrays.fill(STATIC, 9, 11, entry(Field.STATUS, 0));
     Arrays.fill(STATIC, 11, 15, entry(Field.STATUS, Field.DECLINED));
     STATIC[8] = entry(Field.STATUS, Field.OK);
+    STATIC[19] = entry(Field.ACCEPT, 0);
     STATIC[26] = entry(Field.CONTENT_ENCODING, 0);
     STATIC[28] = entry(Field.CONTENT_LENGTH, Field.HAS_LENGTH);
     STATIC[31] = entry(Field.CONTENT_TYPE, 0);

@@ -25,6 +25,9 @@ public final class Http2 extends Protocol {
   /** Whether the app has answered in another protocol, as an HTTP/1 server's 400 is. */
   private boolean foreignApp;
 
+  /** Whether the client's current frame is kept from the app. */
+  private boolean withheld;
+
   /** The stream that the client's current header block opens, or 0. */
   private int opening;
 
@@ -40,7 +43,7 @@ public final class Http2 extends Protocol {
     this.goAway = new GoAway(host, streams);
     if (upgraded != null) {
       upgraded.setKind(Kind.HTTP2_STREAM);
-      goAway.lastOpened = 1;
+      goAway.opens(1);
       streams.add(1, upgraded).clientEnded = true;
     }
   }
@@ -94,14 +97,17 @@ public final class Http2 extends Protocol {
   /** Notes the start of a frame, and returns the index of its first byte still to be forwarded. */
   private int clientFrame(Octets bytes, int at) {
     if (client.type == Frames.HEADERS) {
-      boolean opens = client.stream > goAway.lastOpened && client.stream % 2 == 1;
+      boolean opens = goAway.opens(client.stream);
       Stream stream = opens ? streams.open(client.stream) : null;
       opening = opens ? client.stream : 0;
-      goAway.lastOpened = Math.max(goAway.lastOpened, opening);
       requestHeaders.begin(stream == null ? null : stream.exchange);
     } else if (client.type == Frames.GOAWAY && client.namedStream(bytes, at) >= 0) {
       streams.failAbove(client.namedStream(bytes, at), Side.CLIENT);
+    } else if (client.type == Frames.DATA && streams.get(client.stream) instanceof Stream stream) {
+      stream.clientSentData = true;
     }
+    // The app has said no goodbye, and some drop their calls on hearing the answer to ours.
+    withheld = client.type == Frames.GOAWAY && goAway.warned();
     if (!givesAddress()) {
       return at;
     }
@@ -124,7 +130,9 @@ public final class Http2 extends Protocol {
       requestHeaders.decode(bytes, client.contentStart(at), client.contentEnd(at, to));
     }
     int end = client.advance(at, to);
-    toApp.forward(bytes, unsent, end);
+    if (!withheld) {
+      toApp.forward(bytes, unsent, end);
+    }
     if (client.atBoundary()) {
       if (client.hasHeaders()) {
         requestRead(requestHeaders.end());
@@ -142,7 +150,7 @@ public final class Http2 extends Protocol {
     if (stream != null && stream.exchange != null) {
       stream.requested(stream.exchange, facts);
       host.arrived(stream.exchange);
-      if (!host.relaying() || opening > goAway.lastServed) {
+      if (!host.relaying() || !goAway.appServes(opening)) {
         streams.fail(opening, host.relaying() ? Result.APP_FAILED : Result.MISSED);
       }
     }
@@ -183,8 +191,7 @@ public final class Http2 extends Protocol {
       responding = 0;
       responseHeaders.begin(null);
     } else if (app.type == Frames.GOAWAY && app.namedStream(bytes, at) >= 0) {
-      goAway.lastServed = Math.min(goAway.lastServed, app.namedStream(bytes, at));
-      streams.failAbove(goAway.lastServed, Side.APP);
+      goAway.appGoesAway(app.namedStream(bytes, at));
     }
   }
 
@@ -240,6 +247,18 @@ public final class Http2 extends Protocol {
   public void closing(CloseReason reason) {
     if (reason.byPeer()) {
       streams.uploadsEnded();
+    }
+    if (reason == CloseReason.CLIENT_RESET && goAway.warned()) {
+      streams.cutCalls();
+    }
+  }
+
+  @Override
+  public void clientEnded(Octets rest, int from, int to) {
+    super.clientEnded(rest, from, to);
+    if (goAway.warned()) {
+      streams.uploadsEnded();
+      streams.cutCalls();
     }
   }
 

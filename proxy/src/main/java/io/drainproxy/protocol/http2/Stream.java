@@ -2,8 +2,11 @@ package io.drainproxy.protocol.http2;
 
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.exchange.Kind;
+import io.drainproxy.exchange.Result;
 import io.drainproxy.protocol.Boundaries;
 import io.drainproxy.protocol.Host;
+import io.drainproxy.protocol.Methods;
+import io.drainproxy.protocol.Signatures;
 import org.jspecify.annotations.Nullable;
 
 /** One open stream: what its headers said, and how it could be given an end. */
@@ -23,6 +26,10 @@ final class Stream {
   /** Follows the response's data, if it is endless. */
   @Nullable Boundaries messages;
 
+  /** Whether the client has sent data, to which a WebSocket may owe a reply. */
+  boolean clientSentData;
+
+  private int requestFacts;
   private boolean grpc;
   private boolean responded;
   private boolean accepted;
@@ -32,6 +39,8 @@ final class Stream {
     exchange = begun;
     clientEnded = false;
     messages = null;
+    clientSentData = false;
+    requestFacts = 0;
     grpc = false;
     responded = false;
     accepted = false;
@@ -41,10 +50,16 @@ final class Stream {
   /** Takes the facts of the request's header block. */
   void requested(Exchange request, int facts) {
     grpc = (facts & Field.GRPC) != 0;
-    request.setMethod(Field.method(facts));
-    request.setProbe((facts & Field.PROBE) != 0);
+    requestFacts = facts;
+    String method = Field.method(facts);
+    request.setMethod(method);
+    request.setProbe(asked(Field.PROBE) || (asked(Field.PROBE_AGENT) && Methods.onlyReads(method)));
     request.setListed((facts & Field.LISTED) != 0);
     request.setEndable(true);
+  }
+
+  private boolean asked(int fact) {
+    return (requestFacts & fact) != 0;
   }
 
   /** Takes the facts of one of the response's header blocks. */
@@ -57,12 +72,15 @@ final class Stream {
     boolean openEnded = (facts & (Field.OK | Field.HAS_LENGTH | Field.COMPRESSED)) == Field.OK;
     boolean events = openEnded && (facts & Field.EVENT_STREAM) != 0;
     grpc &= openEnded && (facts & Field.GRPC) != 0;
-    exchange.setEndable(grpc || events);
-    if (grpc && exchange.listed()) {
-      messages = new GrpcBoundaries();
+    boolean webSocket = openEnded && asked(Field.WEBSOCKET); // RFC 8441
+    exchange.setEndable(grpc || events || webSocket);
+    if (webSocket) {
+      exchange.setKind(Kind.WEBSOCKET);
     } else if (events && exchange.repeatable()) {
       exchange.setKind(Kind.EVENT_STREAM);
-      messages = host.eventBoundaries();
+    }
+    if (exchange.endless() && exchange.endable()) {
+      messages = grpc ? new GrpcBoundaries() : host.boundaries(exchange.kind());
     }
   }
 
@@ -83,6 +101,13 @@ final class Stream {
     if (grpc) {
       return Frames.grpcUnavailable(id, responded);
     }
-    return responded ? Frames.endOfData(id) : Frames.tryAgain(id);
+    if (!responded) {
+      return asked(Field.EVENT_STREAM) ? Frames.noEvents(id) : Frames.tryAgain(id);
+    }
+    return Frames.endOfData(id, asked(Field.WEBSOCKET) ? Signatures.goingAway() : new byte[0]);
+  }
+
+  Result resultOfEnding() {
+    return asked(Field.WEBSOCKET) && clientSentData ? Result.UNVERIFIED : Result.ENDED;
   }
 }

@@ -170,7 +170,16 @@ final class Streams {
     for (Stream stream : open.values()) {
       if (stream.exchange != null) {
         host.toClient().inject(stream.ending());
-        host.answered(takeExchange(stream), Result.ENDED);
+        host.answered(takeExchange(stream), stream.resultOfEnding());
+      }
+    }
+  }
+
+  /** The client has dropped the connection on being told to leave, and its calls with it. */
+  void cutCalls() {
+    for (Stream stream : open.values()) {
+      if (stream.exchange != null && stream.exchange.finite()) {
+        host.failed(takeExchange(stream), Result.CUT);
       }
     }
   }

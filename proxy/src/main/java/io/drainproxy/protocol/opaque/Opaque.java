@@ -9,29 +9,17 @@ import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Output;
 import io.drainproxy.protocol.Protocol;
 import io.drainproxy.protocol.Side;
-import io.drainproxy.protocol.Urgency;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes that cannot be read, such as TLS. The whole connection is one exchange. */
 public final class Opaque extends Protocol {
-  /** An app closes at once after a goodbye, so one that closes later may have left a request. */
-  private static final long GOODBYE = Duration.ofMillis(100).toNanos();
-
-  /** What a TLS client may still send to an app that has closed: a GOAWAY and a close_notify. */
-  private static final int TLS_GOODBYE_BYTES = 80;
-
   private @Nullable Exchange exchange;
   private @Nullable TlsOpening opening;
   private boolean tls;
-  private boolean probe;
-  private boolean anyBytes;
+  private boolean arrived;
   private boolean clientHasSpoken;
   private boolean clientSpokeLast;
-  private long clientSpokeAt;
   private boolean clientEnded;
-  private boolean appEnded;
-  private long bytesAfterAppEnded;
 
   /** Takes the exchange that has begun on the connection, if one has. */
   public Opaque(Host host, @Nullable Exchange exchange) {
@@ -51,14 +39,27 @@ public final class Opaque extends Protocol {
     if (!clientHasSpoken) {
       tls = TlsOpening.opens(bytes, from, to);
       opening = tls ? new TlsOpening() : null;
-      probe = host.isKubeletsProbe(bytes, from, to);
+      arrive(host.isKubeletsProbe(bytes, from, to));
     }
     return pass(Side.CLIENT, toApp, bytes, from, to);
   }
 
+  /** An app that speaks first also greets the kubelet's {@code tcpSocket} probe. */
   @Override
   public int fromApp(Octets bytes, int from, int to) {
+    if (clientHasSpoken || !host.isFromNode()) {
+      arrive(false);
+    }
     return pass(Side.APP, toClient, bytes, from, to);
+  }
+
+  private void arrive(boolean probe) {
+    if (!arrived) {
+      arrived = true;
+      exchange = exchange == null ? host.begin(Kind.OPAQUE) : exchange;
+      exchange.setProbe(probe);
+      host.arrived(exchange);
+    }
   }
 
   private int pass(Side sender, Output out, Octets bytes, int from, int to) {
@@ -73,26 +74,19 @@ public final class Opaque extends Protocol {
 
   @Override
   public long bytesToSkip(Side from) {
-    return opening == null && (clientHasSpoken || from == Side.APP) ? Long.MAX_VALUE : 0;
+    return opening == null && (clientHasSpoken || (from == Side.APP && arrived))
+        ? Long.MAX_VALUE
+        : 0;
   }
 
   @Override
   public void skipped(Side from, int count) {
-    anyBytes = true;
     clientSpokeLast = from == Side.CLIENT;
-    if (clientSpokeLast) {
-      clientSpokeAt = host.now();
-      bytesAfterAppEnded += appEnded ? count : 0;
-    }
-    if (exchange == null && (!appEnded || !tls || bytesAfterAppEnded > TLS_GOODBYE_BYTES)) {
-      exchange = host.begin(Kind.OPAQUE);
-      exchange.setProbe(probe);
-    }
-    if (exchange != null && clientSpokeLast && !clientHasSpoken) {
-      exchange.setProbe(probe);
-      host.arrived(exchange);
-    }
     clientHasSpoken |= clientSpokeLast;
+    if (exchange == null) {
+      exchange = host.begin(Kind.OPAQUE);
+      exchange.setProbe(!arrived);
+    }
   }
 
   /** Whether the client has sent something since the app last did. */
@@ -121,32 +115,32 @@ public final class Opaque extends Protocol {
     if (from < to) {
       fromApp(rest, from, to);
     }
-    appEnded = true;
-    if (exchange == null || !anyBytes) {
-      return; // What the client has begun to send came after the app's close.
+    // With neither, what the client has begun to send came after the app's close.
+    if (arrived || (exchange != null && exchange.probe())) {
+      endedByApp(true);
     }
-    if (answerOwed() && !clientEnded && host.now() - clientSpokeAt > GOODBYE) {
-      host.failed(exchange, Result.UNVERIFIED);
-    } else {
-      host.answered(exchange, Result.DELIVERED);
-    }
-    exchange = null;
   }
 
   @Override
   public void closing(CloseReason reason) {
-    boolean byItsEnds =
-        reason == CloseReason.APP_CLOSED || (reason == CloseReason.APP_RESET && !answerOwed());
-    if (exchange != null && byItsEnds) {
-      host.answered(exchange, Result.DELIVERED);
-      exchange = null;
+    if (reason == CloseReason.APP_CLOSED || reason == CloseReason.APP_RESET) {
+      endedByApp(reason == CloseReason.APP_CLOSED || !answerOwed());
     }
   }
 
-  /** A connection that outlived one drain's deadline has to be waited for by the next drain too. */
+  /** An app that closes before its client may have finished, or died. Only a drain doubts it. */
+  private void endedByApp(boolean inOrder) {
+    if (exchange != null) {
+      boolean seen = inOrder && (clientEnded || !host.draining());
+      host.answered(exchange, seen ? Result.DELIVERED : Result.UNVERIFIED);
+    }
+    exchange = null;
+  }
+
+  /** A connection that outlived one drain has to be waited for by the next drain too. */
   @Override
   public void urged() {
-    if (exchange != null && !exchange.unanswered() && !host.urged(Urgency.LEAVE_IF_HARMLESS)) {
+    if (exchange != null && !exchange.unanswered() && !host.draining()) {
       exchange = host.begin(Kind.OPAQUE);
     }
   }

@@ -1,9 +1,10 @@
 package io.drainproxy.protocol.websocket;
 
 import io.drainproxy.bytes.Octets;
+import io.drainproxy.protocol.Boundaries;
 
 /** Steps through the WebSocket frames that one peer sends (RFC 6455, section 5.2). */
-final class MessageScanner {
+public final class MessageScanner implements Boundaries {
   private static final int FIN = 0x80;
   private static final int MASKED = 0x80;
   private static final int CLOSE = 0x8;
@@ -11,6 +12,10 @@ final class MessageScanner {
   private static final int LENGTH_IN_8_BYTES = 127;
   private static final long LONGEST_FRAME = 1L << 62;
 
+  private static final int LONGEST_HEADER = 10;
+
+  private final byte[] header = new byte[LONGEST_HEADER];
+  private int headerLength;
   private long remaining;
   private boolean fragmented;
   private boolean closing;
@@ -21,8 +26,26 @@ final class MessageScanner {
     return messages;
   }
 
-  boolean betweenMessages() {
-    return remaining == 0 && !fragmented;
+  /**
+   * Inside HTTP/2 a frame's header may be split, and cannot be held back, so its bytes are kept.
+   */
+  @Override
+  public int follow(Octets bytes, int from, int to, boolean stopBetween) {
+    int at = from;
+    while (at < to) {
+      if (remaining > 0) {
+        at = advance(bytes, at, to);
+      } else {
+        header[headerLength++] = bytes.getByte(at++);
+        headerLength -= advance(Octets.of(header), 0, headerLength);
+      }
+    }
+    return at;
+  }
+
+  @Override
+  public boolean betweenMessages() {
+    return remaining == 0 && !fragmented && headerLength == 0;
   }
 
   /** Whether the peer has begun to send its Close frame. */

@@ -7,6 +7,7 @@ import io.drainproxy.exchange.Kind;
 import io.drainproxy.exchange.Result;
 import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Protocol;
+import io.drainproxy.protocol.Signatures;
 import io.drainproxy.protocol.Urgency;
 import org.jspecify.annotations.Nullable;
 
@@ -15,36 +16,30 @@ import org.jspecify.annotations.Nullable;
  * reply goes on to the app, which takes it for the start of a handshake; the app's reply to that
  * stops here. So each end sends one Close and gets one.
  *
- * <p>No message may follow a Close (section 5.5.1), and a client cannot be asked to pause. So the
- * result waits for the client's Close: a request that crosses the proxy's can get no reply.
+ * <p>No message may follow a Close (section 5.5.1), and the proxy cannot tell a reply from news. So
+ * it has seen that nothing was lost only if the client sent nothing, or got one message for each.
  */
 public final class WebSocket extends Protocol {
-  private static final byte[] GOING_AWAY = {(byte) 0x88, 2, 0x03, (byte) 0xe9};
-
-  /** The same from a client, whose frames carry a mask; a zero key leaves the payload as it is. */
+  /** A client's Close 1001. Its frames carry a mask; a zero key leaves the payload as it is. */
   private static final byte[] MASKED_GOING_AWAY = {
     (byte) 0x88, (byte) 0x82, 0, 0, 0, 0, 0x03, (byte) 0xe9
   };
 
   private final MessageScanner client = new MessageScanner();
   private final MessageScanner app = new MessageScanner();
-  private final Replies replies;
 
   /** Null once the client has been sent a Close, and it is known whether that cost it a reply. */
   private @Nullable Exchange exchange;
 
+  private boolean clientSpokeLast;
   private boolean closedByProxy;
   private boolean replyMayBeLost;
   private boolean messageMissed;
-
-  /** Whether the app's bytes that are being passed on belong to a reply's last frame. */
-  private boolean replying;
 
   /** Takes the exchange of the request that opened it. */
   public WebSocket(Host host, Exchange exchange) {
     super(host);
     this.exchange = exchange;
-    this.replies = new Replies(host.now());
     exchange.setKind(Kind.WEBSOCKET);
     exchange.setEndable(true);
   }
@@ -63,18 +58,15 @@ public final class WebSocket extends Protocol {
         clientSentMessage();
       }
       at = end;
-      if (host.relaying()) {
-        urged();
-      }
+      urged();
     }
     return to;
   }
 
   private void clientSentMessage() {
-    if (host.relaying()) {
-      replies.clientSent(host.now());
-      replyMayBeLost |= closedByProxy && replies.owed(host.now());
-    } else {
+    clientSpokeLast = true;
+    replyMayBeLost |= closedByProxy;
+    if (!host.relaying()) {
       messageMissed = true;
       host.failed(host.begin(Kind.WEBSOCKET), Result.MISSED);
     }
@@ -89,77 +81,84 @@ public final class WebSocket extends Protocol {
       if (end == at) {
         return at;
       }
-      replying |= app.messages() > before && replies.appSent(host.now());
-      if (closedByProxy) {
-        replyMayBeLost |= replying;
-      } else {
+      clientSpokeLast &= app.messages() == before;
+      if (!closedByProxy) {
         toClient.forward(bytes, at, end);
         if (app.closed()) {
           conclude();
         }
       }
       at = end;
+      // Right behind a reply is the one moment at which the next request cannot be on its way.
+      closeIf(wanted() == Exchange.EndWanted.SOON ? !clientSpokeLast : !owed());
       urged();
-      replying &= !app.betweenMessages();
     }
     return to;
   }
 
+  private Exchange.EndWanted wanted() {
+    return exchange == null || closedByProxy ? Exchange.EndWanted.NO : exchange.endWanted();
+  }
+
+  private boolean owed() {
+    return clientSpokeLast || client.messages() > app.messages();
+  }
+
   @Override
   public void urged() {
+    if (!host.relaying()) {
+      return;
+    }
     if (client.closed() && app.closed() && (closedByProxy || host.urged(Urgency.LEAVE))) {
       host.close(CloseReason.STREAMS_ENDED);
-    } else if (closedByProxy) {
-      if (client.closing() && !replies.anyUnanswered(host.now())) {
-        conclude();
-      }
-    } else if (exchange != null && mayEnd(exchange.endWanted())) {
+    } else {
+      closeIf(client.messages() == 0 || host.urged(Urgency.LAST_CALL));
+    }
+  }
+
+  /** A client that is told to close in the middle of sending a message may abandon it. */
+  private void closeIf(boolean goodMoment) {
+    if (goodMoment
+        && wanted() != Exchange.EndWanted.NO
+        && !app.closing()
+        && !client.closing()
+        && app.betweenMessages()
+        && (client.betweenMessages() || host.urged(Urgency.LAST_CALL))) {
       closedByProxy = true;
-      replyMayBeLost = replies.owed(host.now()) || !client.betweenMessages();
-      toClient.inject(GOING_AWAY);
+      replyMayBeLost = owed() || !client.betweenMessages();
+      toClient.inject(Signatures.goingAway());
     }
   }
 
   /** Gives the result, which holds once the client has the Close that was sent. */
   private void conclude() {
     if (exchange != null) {
-      Result byProxy = replyMayBeLost ? Result.UNVERIFIED : Result.ENDED;
+      boolean oneForOne = client.messages() == 0 || client.messages() == app.messages();
+      Result byProxy = oneForOne && !replyMayBeLost ? Result.ENDED : Result.UNVERIFIED;
       host.answered(exchange, closedByProxy ? byProxy : Result.DELIVERED);
       exchange = null;
     }
   }
 
-  /** A client that is told to close in the middle of sending a message may abandon it. */
-  private boolean mayEnd(Exchange.EndWanted wanted) {
-    if (wanted == Exchange.EndWanted.NO
-        || app.closing()
-        || client.closing()
-        || !app.betweenMessages()) {
-      return false;
-    }
-    return host.urged(Urgency.LAST_CALL)
-        || (client.betweenMessages()
-            && (wanted == Exchange.EndWanted.SOON
-                ? !replies.worthWaitingFor(host.now())
-                : quiet()));
-  }
-
-  /**
-   * Between a reply and the next request, that request may already be on its way. So a client that
-   * keeps asking gets its Close right behind a reply, which is safe however slow the link is.
-   */
-  private boolean quiet() {
-    return !replies.anyUnanswered(host.now()) && (replying || !replies.mayAskSoon(host.now()));
-  }
-
   @Override
   public boolean idle() {
-    return (exchange == null || closedByProxy) && (client.closing() || client.betweenMessages());
+    boolean due =
+        switch (wanted()) {
+          case NO -> false;
+          case WHEN_QUIET -> !owed();
+          case SOON -> !(clientSpokeLast && client.messages() > app.messages());
+        };
+    return (exchange == null || closedByProxy || due)
+        && (client.closing() || client.betweenMessages());
   }
 
-  /** A client that is not reading never replies, so the app is told in its place. */
+  /** A client that is not reading never replies to a Close, so the app is told in its place. */
   @Override
   public void endIdle() {
+    if (wanted() != Exchange.EndWanted.NO && !client.closing()) {
+      closeIf(true);
+      return;
+    }
     if (closedByProxy && !client.closing()) {
       toApp.inject(MASKED_GOING_AWAY);
     }

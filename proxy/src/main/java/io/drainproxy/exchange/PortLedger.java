@@ -6,12 +6,12 @@ import java.util.Map;
 import java.util.Set;
 
 /** The open accounts of one listening port, and the results of all that it has ever had. */
-final class PortBook {
+final class PortLedger {
   final int port;
   final Set<Account> accounts = new HashSet<>();
   private final long[] results = new long[Result.values().length];
 
-  PortBook(int port) {
+  PortLedger(int port) {
     this.port = port;
   }
 

@@ -1,13 +1,13 @@
 package io.drainproxy.drain;
 
-import static io.drainproxy.drain.AppWatch.Presence.GONE;
-import static io.drainproxy.drain.AppWatch.Presence.UP;
+import static io.drainproxy.drain.DrainedApp.Presence.GONE;
+import static io.drainproxy.drain.DrainedApp.Presence.UP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
 /** The kubelet restarts one container of several. */
-class ComebackTest {
+class RestartDetectorTest {
   private final Stage stage =
       new Stage("grace-period=60", "stop.reserve=30").portIs(80, UP).portIs(81, UP);
 

@@ -9,7 +9,7 @@ import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** One drain's dealings with the app. No method blocks. */
-public interface AppWatch {
+public interface DrainedApp {
   enum Presence {
     UNKNOWN,
     UP,
@@ -38,6 +38,11 @@ public interface AppWatch {
   /** Returns the latest look at each of the app's ports, which may be several containers'. */
   Map<PortMapping.Target, Presence> ports();
 
+  /**
+   * Whether the sidecar's own hook has been seen to start, which may be seconds before it calls.
+   */
+  boolean ownHookSeen();
+
   /** Whether the app has opened none of its ports in ample time, and so always looks gone. */
   boolean usesNoPort();
 
@@ -51,6 +56,9 @@ public interface AppWatch {
    * Returns the client of a new bypassing connection that has not been returned before, or null.
    */
   @Nullable InetAddress nextBypassingArrival();
+
+  /** Whether {@link #bypassing} has listed any in this drain. */
+  boolean anyBypassed();
 
   /** Says that the last request is over; returns whether the checks have since reported no work. */
   boolean awaitWork();

@@ -1,0 +1,52 @@
+package io.drainproxy.drain;
+
+import io.drainproxy.config.PortMapping;
+import io.drainproxy.config.Settings;
+import io.drainproxy.exchange.Entry;
+import io.drainproxy.exchange.Kind;
+import io.drainproxy.exchange.Result;
+
+/**
+ * The end of a drain's waiting: notes what the app is left with, as it is about to be signalled.
+ */
+record Handover(Run run, Drain.Parts parts, Settings settings) {
+  private static final int MOST_EXAMINED = 100;
+
+  void takeStock(long now) {
+    Verdict verdict = run.verdict;
+    boolean requestsOver = run.requestsOver(now);
+    if (run.past(settings.budget().deadline(), now)) {
+      verdict.reachedDeadline(
+          parts
+              .ledger()
+              .oldest(MOST_EXAMINED, it -> it.finite() && it.unanswered() && !it.probe(), now));
+    }
+    verdict.feedsLeft(
+        parts
+            .ledger()
+            .oldest(MOST_EXAMINED, it -> it.kind() == Kind.EVENT_STREAM && it.unanswered(), now));
+    run.connections.handOver(verdict, now);
+    if (run.app.presence() == DrainedApp.Presence.GONE) {
+      boolean stillArriving = run.lateRequests() > 0 && !parts.arrivals().quiet(now);
+      verdict.appLeftEarly(stillArriving || run.app.anyBypassed());
+      return;
+    }
+    run.app.bypassing().stream()
+        .filter(bypass -> bypass.activity().inDoubt(settings.budget(), run.elapsed(now)))
+        .forEach(this::record);
+    if (!run.app.awaitWork()) {
+      // The checks that count come after the last request, so there may have been none.
+      verdict.workLeft(
+          requestsOver, run.app.pendingWork().values().stream().anyMatch(it -> it.orElse(0) > 0));
+    }
+  }
+
+  private void record(DrainedApp.Bypass bypass) {
+    settings.ports().stream()
+        .filter(mapping -> mapping.app().equals(new PortMapping.Tcp(bypass.appPort())))
+        .findFirst()
+        .map(it -> Entry.ofConnection(it.listen(), bypass.client(), bypass.activity().silence()))
+        .ifPresent(entry -> parts.ledger().recordOutside(Result.UNVERIFIED, entry));
+    run.verdict.bypassed(bypass.appPort(), parts.traffic().redirected());
+  }
+}

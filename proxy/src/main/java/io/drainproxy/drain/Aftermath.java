@@ -70,7 +70,7 @@ final class Aftermath {
     if (progress == Stop.UNDER_WAY && !run.past(budget.gracePeriod(), now)) {
       return false;
     }
-    hooks.release(unfinished && soFar == Outcome.CLEAN ? Outcome.UNVERIFIED : soFar, !unfinished);
+    hooks.release(outcome(unfinished), !unfinished);
     if (run.past(budget.lastMoment(), now)) {
       run.attempt(() -> run.connections.cutUnfinished(run.restarts.hasGone()));
       return true;
@@ -80,6 +80,11 @@ final class Aftermath {
         ((run.app.presence() == Presence.UP && hooks.anyAnswered()) || run.scope() != Scope.PROCESS)
             && now - since < budget.reserve().toNanos();
     return run.restarts.isBack() || (!unfinished && (fate() != AppFate.RUNNING || !worthWatching));
+  }
+
+  private Outcome outcome(boolean anyUnfinished) {
+    Outcome seen = run.verdict.outcome();
+    return anyUnfinished && seen == Outcome.CLEAN ? Outcome.UNVERIFIED : seen;
   }
 
   private AppFate fate() {
@@ -94,7 +99,7 @@ final class Aftermath {
   void report(long now) {
     if (state instanceof Stopping) {
       state = new Stopped();
-      Outcome outcome = run.verdict.outcome();
+      Outcome outcome = outcome(run.connections.anyUnfinished(false));
       history.reported(run.end(outcome, fate(), now), outcome, now);
       hooks.release(outcome, true);
     }
@@ -108,7 +113,11 @@ final class Aftermath {
 
   private boolean owesAnything(long now) {
     long limit = now + budget.lastMoment().minus(run.elapsed(now)).toNanos();
-    return !run.connections.allSettled(now)
+    // Without the redirect, an app that serves on after its signal is reached only through here.
+    boolean appServesOn =
+        hooks.appAnswered() && run.app.presence() == Presence.UP && !parts.traffic().redirected();
+    return (appServesOn && !parts.arrivals().quiet(now))
+        || !run.connections.allSettled(now)
         || parts.scrapers().expected(history.countedAt(), now, limit);
   }
 }

@@ -126,8 +126,8 @@ final class ConnectionPolicy {
       return unreadable.get().activity().filter(it -> it.holds(budget)).isPresent();
     }
     if (account.anyUnanswered()) {
-      return !account.any(
-          exchange -> !willEnd(exchange)); // They are ended all together, or not at all.
+      // They are ended all together, or not at all.
+      return !account.any(exchange -> !willEnd(exchange));
     }
     return stage == Stage.CLOSING && (open.forwarding() || open.closedUnawareWithin(PATIENCE, now));
   }
@@ -188,7 +188,7 @@ final class ConnectionPolicy {
   /** Undoes what can be undone, for serving again. */
   void resume() {
     for (OpenConnection connection : traffic.connections()) {
-      connection.account().forEachUnanswered(each -> each.setEndWanted(Exchange.EndWanted.NO));
+      connection.account().forEachUnanswered(Exchange::forgetDrain);
       connection.urge(Urgency.NONE);
     }
     traffic.openListeners();

@@ -149,6 +149,7 @@ public final class Drain {
       return refuse(current, now);
     }
     if (current.appHangs(now)) {
+      current.verdict.unseen(); // Routing has not been seen to move on.
       return signal(current, now);
     }
     if ((outOfTime || current.past(least, now)) && parts.arrivals().quiet(now)) {

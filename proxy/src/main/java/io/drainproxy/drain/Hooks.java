@@ -15,7 +15,7 @@ final class Hooks {
   private @Nullable Outcome forApp;
 
   private @Nullable Outcome forSidecar;
-  private int answered;
+  private boolean anyAnswered;
   private boolean appAnswered;
 
   void await(Consumer<Outcome> waiter, boolean sidecarsOwn) {
@@ -50,21 +50,25 @@ final class Hooks {
     if (outcome != null) {
       List<Consumer<Outcome>> due = List.copyOf(waiters);
       waiters.clear();
-      answered += due.size();
+      anyAnswered |= !due.isEmpty();
       due.forEach(waiter -> waiter.accept(outcome));
     }
   }
 
   /** Without a hook, nothing will stop the app. */
   boolean anyAnswered() {
-    return answered > 0;
+    return anyAnswered;
+  }
+
+  boolean appAnswered() {
+    return appAnswered;
   }
 
   /** Later waiters are for the next drain. */
   void rearm() {
     forApp = null;
     forSidecar = null;
-    answered = 0;
+    anyAnswered = false;
     appAnswered = false;
   }
 }

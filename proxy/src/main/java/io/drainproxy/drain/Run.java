@@ -102,7 +102,7 @@ final class Run {
     try {
       step.run();
     } catch (RuntimeException e) {
-      verdict.faulted();
+      verdict.unseen();
       Faults.handle(e);
     }
   }

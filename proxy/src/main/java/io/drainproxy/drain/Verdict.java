@@ -40,13 +40,9 @@ final class Verdict {
     return advice.lines();
   }
 
-  private void unseen() {
+  /** Something may have been lost that no exchange will show. */
+  void unseen() {
     harm = harm == Harm.NONE ? Harm.UNSEEN : harm;
-  }
-
-  /** The drain itself has failed in some step, and the log has the cause. */
-  void faulted() {
-    unseen();
   }
 
   void arrivalsHidden(String why) {

@@ -2,8 +2,6 @@ package io.drainproxy.exchange;
 
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -11,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The exchanges of one connection. Each is first unanswered, then perhaps answered, and then ends
- * in {@link #settle}, the only place where a result is given. An answered exchange stays until the
+ * in {@link #settle}. Only {@link #count} gives a result. An answered exchange stays until the
  * client is known to have its last byte.
  */
 public final class Account {
@@ -101,19 +99,18 @@ public final class Account {
   }
 
   /**
-   * The app is being signalled. The unanswered exchanges for which there is a result end now,
-   * though their bytes still pass. The others go on, and are cut if the app then fails them.
+   * The app is being signalled. The unanswered exchanges for which there is a result are counted
+   * now, though they go on. The others are cut if the app then fails them.
    */
   public void handOver(Function<Exchange, @Nullable Result> results, long now) {
-    List<Exchange> all = new ArrayList<>();
-    forEach(all::add);
-    for (Exchange exchange : all) {
-      Result result = exchange.unanswered() ? results.apply(exchange) : null;
-      exchange.outlivedDrain = true;
-      if (result != null) {
-        settle(exchange, result, now);
-      }
-    }
+    forEach(
+        exchange -> {
+          Result result = exchange.unanswered() ? results.apply(exchange) : null;
+          exchange.outlivedDrain = result == null && !exchange.counted;
+          if (result != null) {
+            count(exchange, result, now);
+          }
+        });
   }
 
   /** Ends every exchange whose answer has not been received. */
@@ -129,8 +126,14 @@ public final class Account {
   }
 
   private void settle(Exchange exchange, Result seen, long now) {
-    Result result = seen == Result.APP_FAILED && exchange.outlivedDrain ? Result.CUT : seen;
     remove(exchange);
+    if (!exchange.counted) {
+      count(exchange, seen == Result.APP_FAILED && exchange.outlivedDrain ? Result.CUT : seen, now);
+    }
+  }
+
+  private void count(Exchange exchange, Result result, long now) {
+    exchange.counted = true;
     book.record(result);
     DrainPage page = ledger.page();
     if (page != null && (!exchange.probe() || result == Result.MISSED || result == Result.CUT)) {

@@ -36,6 +36,9 @@ public final class DrainPage {
     if (lost == null) {
       return;
     }
+    if (result != Result.UNVERIFIED && firstLosses.size() == MOST_NAMED) {
+      firstLosses.removeIf(each -> each.result() == Result.UNVERIFIED); // A known loss comes first.
+    }
     if (firstLosses.size() < MOST_NAMED) {
       firstLosses.add(new Loss(result, lost));
     }

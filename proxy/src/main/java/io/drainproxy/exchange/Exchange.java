@@ -41,6 +41,9 @@ public final class Exchange {
   /** Whether it was in flight when a drain had the app signalled. */
   boolean outlivedDrain;
 
+  /** Whether it was given its result then, and so gets none when it ends. */
+  boolean counted;
+
   private Kind kind = Kind.REQUEST;
   private long since;
   private boolean probe;
@@ -57,13 +60,19 @@ public final class Exchange {
     state = State.UNANSWERED;
     kind = firstKind;
     since = now;
-    outlivedDrain = false;
+    forgetDrain();
     probe = false;
     listed = false;
     endable = false;
-    endWanted = EndWanted.NO;
     method = null;
     pathLength = 0;
+  }
+
+  /** One that outlives a drain is like any other to the next. */
+  public void forgetDrain() {
+    outlivedDrain = false;
+    counted = false;
+    endWanted = EndWanted.NO;
   }
 
   public Kind kind() {

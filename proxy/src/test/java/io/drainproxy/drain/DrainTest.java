@@ -1,5 +1,6 @@
 package io.drainproxy.drain;
 
+import java.util.OptionalDouble;
 import static io.drainproxy.drain.DrainedApp.Presence.GONE;
 import static io.drainproxy.drain.DrainedApp.Presence.UP;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,16 +17,17 @@ class DrainTest {
   void anIdlePodSettlesForTheMinimumAndThenAnswersTheHook() {
     Stage stage = new Stage().hook();
     assertThat(stage.drain.ready()).isFalse();
-    assertThat(stage.pass("4999ms").accepting()).isTrue();
+    assertThat(stage.pass("4999ms").settling()).isTrue();
     assertThat(stage.answers).isEmpty();
     assertThat(stage.pass("1ms").answers).containsExactly(Outcome.CLEAN);
-    assertThat(stage.accepting()).isFalse();
+    assertThat(stage.settling()).isFalse();
   }
 
   @Test
   void zeroSettlingRefusesAtOnce() {
-    assertThat(new Stage("settle.min=0", "settle.max=0").arrive("10.0.0.1").hook().accepting())
-        .isFalse();
+    Stage stage = new Stage("settle.min=0", "settle.max=0");
+    stage.connect().client(Stage.GET);
+    assertThat(stage.hook().accepting()).isFalse();
   }
 
   @Test
@@ -40,14 +42,16 @@ class DrainTest {
   }
 
   @Test
-  void whatHangsIsCutAtTheDeadlineAndTheAppKeepsItsReserve() {
+  void whatHangsIsLeftToTheAppAtTheDeadlineAndCutIfTheAppDropsIt() {
     Stage stage = new Stage();
     Tap tap = stage.connect().client(Stage.GET + Stage.GET).pass("1s");
     assertThat(stage.hook().pass("24999ms").answers).isEmpty();
-    assertThat(stage.pass("1ms").answers).containsExactly(Outcome.DEADLINE);
+    assertThat(stage.pass("1ms").answers).containsExactly(Outcome.UNVERIFIED);
     assertThat(stage.stopLimit).isEqualTo(Duration.ofSeconds(4));
-    assertThat(tap.client.gotReset).isTrue();
+    assertThat(tap.client.gotReset || tap.client.gotFin).isFalse();
+    tap.end(Side.APP);
     assertThat(stage.appIs(GONE).report().cut()).isEqualTo(Map.of("request", 2L));
+    assertThat(stage.report().outcome()).isEqualTo("deadline");
     assertThat(stage.report().advice())
         .singleElement()
         .asString()
@@ -75,7 +79,7 @@ class DrainTest {
   @Test
   void withTheAppGoneAndNothingInFlightThereIsNothingToWaitFor() {
     Stage stage = new Stage().arrive("10.0.0.1");
-    stage.workDone = false;
+    stage.jobs = OptionalDouble.of(3);
     assertThat(stage.appIs(GONE).sigterm().finished).isTrue();
     assertThat(stage.report().outcome()).isEqualTo("clean");
   }
@@ -83,7 +87,7 @@ class DrainTest {
   @Test
   void backgroundWorkHoldsTheHookUntilTheDeadline() {
     Stage stage = new Stage();
-    stage.workDone = false;
+    stage.jobs = OptionalDouble.of(3);
     assertThat(stage.hook().pass("24s").answers).isEmpty();
     assertThat(stage.pass("1s").answers).containsExactly(Outcome.DEADLINE);
     assertThat(stage.appIs(GONE).report().pendingWork().get("jobs")).isEqualTo(3L);
@@ -110,7 +114,7 @@ class DrainTest {
     Stage stage = new Stage().hook().pass("6s").appIs(GONE).pass("5m");
     assertThat(stage.phase()).isEqualTo(Phase.STOPPED);
     assertThat(stage.appIs(UP).drain.ready()).isTrue();
-    assertThat(stage.accepting()).isTrue();
+    assertThat(stage.settling()).isTrue();
     assertThat(stage.hook().pass("5s").appIs(GONE).drain.progress().outcomes())
         .containsEntry(Outcome.CLEAN, 2L);
     assertThat(stage.finished).isFalse();
@@ -139,19 +143,21 @@ class DrainTest {
     Stage stage = new Stage("ready-delay=10").hook().pass("9999ms");
     assertThat(stage.drain.ready()).isTrue();
     assertThat(stage.pass("1ms").drain.ready()).isFalse();
-    assertThat(stage.pass("1999ms").accepting()).isTrue();
-    assertThat(stage.pass("1ms").accepting()).isFalse();
+    assertThat(stage.pass("1999ms").settling()).isTrue();
+    assertThat(stage.pass("1ms").settling()).isFalse();
   }
 
   @Test
-  void aStoppingPodIsReadyForTheKubeletAloneUntilTheListenerCloses() {
+  void aStoppingPodIsReadyForTheKubeletAloneUntilTheAppIsSignalled() {
     for (Trigger ofTheSidecar : new Trigger[] {Trigger.COMMAND, Trigger.SIGNAL}) {
-      Stage stage = new Stage().hook();
-      assertThat(stage.drain.readyForKubelet()).as("when only the app stops").isFalse();
+      Stage stage = new Stage();
+      Tap tap = stage.connect().client(Stage.GET);
+      assertThat(stage.hook().drain.readyForKubelet()).as("when only the app stops").isFalse();
       stage.drain.trigger(ofTheSidecar);
-      assertThat(stage.hook().pass("4999ms").drain.readyForKubelet()).isTrue();
+      assertThat(stage.hook().pass("9s").accepting()).isFalse();
+      assertThat(stage.drain.readyForKubelet()).isTrue();
       assertThat(stage.drain.ready()).isFalse();
-      assertThat(stage.pass("1ms").accepting()).isFalse();
+      tap.app(Stage.OK);
       assertThat(stage.drain.readyForKubelet()).isFalse();
     }
   }
@@ -183,12 +189,29 @@ class DrainTest {
   }
 
   @Test
-  void theReportWarnsOfARequestThatTheBudgetCouldNotHold() {
+  void requestsThatTheBudgetCouldNotHoldAreCountedBeforeAnyDrain() {
+    Stage stage = new Stage("streams.endless=/poll");
+    Tap tap = stage.connect().client(Stage.GET).pass("25s").app(Stage.OK);
+    tap.client("GET /poll HTTP/1.1\r\n\r\n").pass("40s").app(Stage.OK);
+    assertThat(stage.proxy.figures().counters().overlong()).isZero();
+    tap.client(Stage.GET).pass("40s").app(Stage.OK).end(Side.CLIENT).end(Side.APP);
+    assertThat(stage.proxy.figures().counters().overlong()).isOne();
+    assertThat(stage.sigterm().pass("5s").report().advice()).isEmpty();
+  }
+
+  @Test
+  void theWarningOfOneNamesAGracePeriodThatCoversIt() {
+    assertThat(Advice.overlong(new Stage().proxy.settings.budget(), Duration.ofSeconds(40)))
+        .contains("took 40s")
+        .endsWith("terminationGracePeriodSeconds to 54s");
+  }
+
+  @Test
+  void aWorkCheckThatFailsProvesNoLoss() {
     Stage stage = new Stage();
-    stage.connect().client(Stage.GET).pass("40s").app(Stage.OK).end(Side.CLIENT).end(Side.APP);
-    assertThat(stage.sigterm().pass("5s").report().advice())
-        .singleElement()
-        .asString()
-        .contains("has taken 40s", "to 48s");
+    stage.jobs = OptionalDouble.empty();
+    assertThat(stage.hook().pass("24s").answers).isEmpty();
+    assertThat(stage.pass("1s").appIs(GONE).report().outcome()).isEqualTo("unverified");
+    assertThat(stage.report().advice()).singleElement().asString().contains("mend any check");
   }
 }

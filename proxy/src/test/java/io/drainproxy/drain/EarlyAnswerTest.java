@@ -59,10 +59,11 @@ class EarlyAnswerTest {
 
   @ParameterizedTest
   @EnumSource
-  void oneThatIsUnfinishedAtTheDeadlineIsCut(Upload upload) {
+  void oneThatIsUnfinishedAtTheLastMomentIsCut(Upload upload) {
     Tap tap = stage.connect().client(upload.start).app(upload.accepted);
-    assertThat(stage.hook().pass("25s").appIs(GONE).report().results())
-        .isEqualTo(Map.of("cut", 1L));
+    stage.hook().pass("28999ms");
+    assertThat(tap.client.gotReset).isFalse();
+    assertThat(stage.pass("1ms").report().results()).isEqualTo(Map.of("cut", 1L));
     assertThat(tap.client.gotReset).isTrue();
   }
 

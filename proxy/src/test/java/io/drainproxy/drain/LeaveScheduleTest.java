@@ -28,29 +28,33 @@ class LeaveScheduleTest {
     Stage stage = new Stage();
     Tap busy = http2(stage);
     stage.hook();
-    for (int call = 1; call <= 44; call++) {
+    for (int call = 1; call <= 45; call++) {
       busy.client(Frame.request(2 * call + 1)).pass("100ms");
     }
     assertThat(told(busy)).isFalse();
-    assertThat(told(busy.pass("100ms"))).isTrue();
+    assertThat(told(busy.client(Frame.request(101) + Frame.request(103)))).isTrue();
   }
 
   @Test
-  void aSilentOneIsToldEarlyAndThenLeftInPeaceIfItComesBack() {
+  void anIdleOneIsToldThenTooAndLeftInPeaceIfItComesBack() {
     Stage stage = new Stage();
-    Tap first = http2(stage);
-    stage.hook().pass("750ms");
-    assertThat(told(first)).isTrue();
-    Tap second = http2(stage);
-    assertThat(told(second.pass("3650ms"))).isFalse();
-    assertThat(told(second.pass("100ms"))).isTrue();
+    Tap first = http2(stage).app(Frame.response(1));
+    String before = first.toClient();
+    stage.hook().arriveEvery("100ms", 44, "10.0.0.1");
+    assertThat(first.toClient()).isEqualTo(before);
+    assertThat(told(first.pass("100ms").client(Frame.acks(first.toClient())))).isTrue();
+
+    Tap second = http2(stage).app(Frame.response(1));
+    stage.arriveEvery("100ms", 49, "10.0.0.1");
+    assertThat(second.toClient()).isEqualTo(before);
+    assertThat(told(second.pass("100ms").client(Frame.acks(second.toClient())))).isTrue();
   }
 
   @Test
   void nobodyIsSparedNearTheEndOfSettling() {
     Stage stage = new Stage();
-    http2(stage);
-    assertThat(told(http2(stage.hook().arriveEvery("100ms", 171, "10.0.0.1")))).isTrue();
+    Tap late = http2(stage.hook().arriveEvery("100ms", 171, "10.0.0.1"));
+    assertThat(told(late.client(Frame.request(3) + Frame.request(5)))).isTrue();
   }
 
   @Test

@@ -49,7 +49,7 @@ class LossAdviceTest {
     Tap tap = stage.connect();
     tap.client.window = 4;
     tap.client(GET).app(OK);
-    assertAdvice(stage.hook().pass("25s")).contains("only slow").endsWith("to 60s");
+    assertAdvice(stage.hook().pass("29s")).contains("only slow").endsWith("to 60s");
   }
 
   @Test

@@ -19,8 +19,8 @@ class QuietTest {
   @Example
   void afterBusyTrafficTheLeastQuietIsEnough() {
     Stage stage = new Stage().hook().arriveEvery("100ms", 150, BUSY);
-    assertThat(stage.pass("1999ms").accepting()).isTrue();
-    assertThat(stage.pass("1ms").accepting()).isFalse();
+    assertThat(stage.pass("1999ms").settling()).isTrue();
+    assertThat(stage.pass("1ms").settling()).isFalse();
     DrainReport report = stage.sigterm().pass("5s").report();
     assertThat(report.lateRequests()).isEqualTo(150);
     assertThat(report.lastArrivalSeconds()).isEqualTo(15);
@@ -31,7 +31,7 @@ class QuietTest {
   void aSteadySourceIsNeverShutOut(@ForAll @IntRange(min = 10, max = 9000) int gapMillis) {
     String gap = gapMillis + "ms";
     Stage stage = new Stage().arriveEvery(gap, 2, SPARSE).hook();
-    assertThat(stage.arriveEvery(gap, 19_000 / gapMillis, SPARSE).accepting()).isTrue();
+    assertThat(stage.arriveEvery(gap, 19_000 / gapMillis, SPARSE).settling()).isTrue();
   }
 
   @Example
@@ -41,7 +41,7 @@ class QuietTest {
       stage.arrive(SPARSE).arriveEvery("10ms", 300, BUSY);
     }
     stage.arrive(SPARSE).hook().arriveEvery("10ms", 100, BUSY).pass("2s").arrive(SPARSE);
-    assertThat(stage.arriveEvery("3s", 3, SPARSE).accepting()).isTrue();
+    assertThat(stage.arriveEvery("3s", 3, SPARSE).settling()).isTrue();
   }
 
   @Example
@@ -53,7 +53,7 @@ class QuietTest {
         stage.hook();
       }
     }
-    assertThat(stage.accepting()).isTrue();
+    assertThat(stage.settling()).isTrue();
   }
 
   @Example
@@ -62,13 +62,13 @@ class QuietTest {
     for (int client = 3; client < 7; client++) {
       stage.pass("4s").arrive("10.1.0." + client);
     }
-    assertThat(stage.accepting()).isTrue();
+    assertThat(stage.settling()).isTrue();
   }
 
   @Example
   void anOldPauseIsForgottenOnceTrafficHasBeenBusy() {
     Stage stage = new Stage().arrive(BUSY).pass("10s").arriveEvery("10ms", 1200, BUSY).hook();
-    assertThat(stage.pass("5s").accepting()).isFalse();
+    assertThat(stage.pass("5s").settling()).isFalse();
   }
 
   @Example
@@ -79,22 +79,22 @@ class QuietTest {
 
     stage.hook().pass("4s").connect().client(poll);
 
-    assertThat(stage.pass("1999ms").accepting()).isTrue();
-    assertThat(stage.pass("1ms").accepting()).isFalse();
+    assertThat(stage.pass("1999ms").settling()).isTrue();
+    assertThat(stage.pass("1ms").settling()).isFalse();
   }
 
   @Example
   void theTimeOutOfServiceIsNotLearnedAsAGap() {
     Stage stage = new Stage().arriveEvery("10ms", 100, BUSY).hook().pass("9s");
     stage.drain.resume();
-    assertThat(stage.arriveEvery("10ms", 100, BUSY).hook().pass("5s").accepting()).isFalse();
+    assertThat(stage.arriveEvery("10ms", 100, BUSY).hook().pass("5s").settling()).isFalse();
   }
 
   @Example
   void adviceNamesOneGracePeriodThatIsEnoughForAllOfIt() {
     Stage stage = new Stage();
     stage.connect().client(Stage.GET);
-    assertThat(stage.sigterm().arriveEvery("100ms", 200, BUSY).pass("5s").report().advice())
+    assertThat(stage.sigterm().arriveEvery("100ms", 250, BUSY).pass("4s").report().advice())
         .hasSize(2)
         .allMatch(line -> line.endsWith("terminationGracePeriodSeconds to 60s"));
   }
@@ -102,12 +102,13 @@ class QuietTest {
   @Example
   void settlingEndsAtItsMaximumWithAdvice() {
     Stage stage = new Stage().sigterm().arriveEvery("100ms", 199, BUSY);
-    assertThat(stage.accepting()).isTrue();
-    assertThat(stage.pass("100ms").accepting()).isFalse();
+    assertThat(stage.settling()).isTrue();
+    assertThat(stage.pass("100ms").settling()).isFalse();
     assertThat(stage.report().advice())
         .containsExactly(
-            "requests were still arriving when the listener closed after 20s: if they are health"
-                + " checks, add them to settle.ignore; otherwise raise settle.max to"
+            "requests had not been seen to stop, and the last came after 20s: if they are health"
+                + " checks, add them to settle.ignore; if routing waits for the app to deregister,"
+                + " have work.notify do that; if it is only slow, raise settle.max to"
                 + " 30s, and grace-period and terminationGracePeriodSeconds to 45s");
   }
 

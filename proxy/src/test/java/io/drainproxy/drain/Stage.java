@@ -24,16 +24,23 @@ public final class Stage implements DrainedApp, Drain.Listener {
   static final String GET = "GET /a HTTP/1.1\r\n\r\n";
   static final String OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 
+  /** The setting by which the proxy knows that a kubelet calls its hooks. */
+  static final String IN_POD = "KUBERNETES_SERVICE_HOST=10.96.0.1";
+
   public final FakeRelay proxy;
   final Drain drain;
   public final List<DrainReport> reports = new ArrayList<>();
   public final List<Outcome> answers = new ArrayList<>();
+  final List<Outcome> ownAnswers = new ArrayList<>();
   final List<Bypass> bypassing = new ArrayList<>();
 
   final Queue<InetAddress> bypassingArrivals = new ArrayDeque<>();
   public Consumer<Phase> whenEntered = _ -> {};
 
-  boolean workDone = true;
+  /** What the work check says, which is nothing while it fails. */
+  OptionalDouble jobs = OptionalDouble.of(0);
+
+  boolean ownHookSeen;
   boolean finished;
   int watches;
   Duration stopLimit;
@@ -69,6 +76,13 @@ public final class Stage implements DrainedApp, Drain.Listener {
   public Stage hook() {
     drain.await(answers::add, Trigger.HOOK);
     drain.trigger(Trigger.HOOK);
+    return this;
+  }
+
+  /** The sidecar's own hook calls. */
+  Stage ownHook() {
+    drain.await(ownAnswers::add, Trigger.COMMAND);
+    drain.trigger(Trigger.COMMAND);
     return this;
   }
 
@@ -120,6 +134,11 @@ public final class Stage implements DrainedApp, Drain.Listener {
     return proxy.loop.listening();
   }
 
+  /** Whether it still serves everyone, and has not had the app signalled. */
+  boolean settling() {
+    return phase() == Phase.SETTLING && accepting();
+  }
+
   Phase phase() {
     return drain.phase();
   }
@@ -163,17 +182,17 @@ public final class Stage implements DrainedApp, Drain.Listener {
 
   @Override
   public boolean ownHookSeen() {
-    return false;
+    return ownHookSeen;
   }
 
   @Override
   public boolean awaitWork() {
-    return workDone;
+    return jobs.equals(OptionalDouble.of(0));
   }
 
   @Override
   public Map<String, OptionalDouble> pendingWork() {
-    return Map.of("jobs", OptionalDouble.of(workDone ? 0 : 3));
+    return Map.of("jobs", jobs);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.drainproxy.drain;
 
+import static io.drainproxy.drain.DrainedApp.Presence.UP;
+import io.drainproxy.protocol.Side;
+import java.util.Map;
 import static io.drainproxy.drain.DrainedApp.Presence.GONE;
 import static io.drainproxy.drain.Stage.GET;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -59,35 +62,31 @@ class StreamEndScheduleTest {
   }
 
   @Test
-  void anUnlistedEventStreamFirstGetsFiveMinutesOldWhereThatFits() {
+  void anUnlistedEventStreamIsWaitedForUntilItIsAsOldAsTheDeadlineIsLong() {
     Stage stage = new Stage();
     Tap old = stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("266s");
-    Tap young = stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("22s");
-    stage.hook().pass("11900ms");
-    assertThat(old.finished()).isFalse();
-    stage.pass("8s");
-    assertThat(old.finished()).isTrue();
-    assertThat(young.finished()).isFalse();
-    stage.pass("200ms");
-    assertThat(young.finished()).isTrue();
-    assertThat(stage.pass("1s").answers).containsExactly(Outcome.CLEAN);
+    Tap young = stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("13s");
+    assertThat(stage.hook().pass("11999ms").answers).isEmpty();
+    assertThat(stage.pass("1ms").answers).containsExactly(Outcome.UNVERIFIED);
+    assertThat(List.of(old, young))
+        .allMatch(tap -> tap.toClient().equals(EventStreamTest.CHUNKED) && !tap.client.gotFin);
+    assertThat(stage.appIs(GONE).report().results()).isEqualTo(Map.of("unverified", 2L));
+    assertThat(stage.report().advice()).singleElement().asString().contains("if /a is a feed");
   }
 
   @Test
   void underALongerDeadlineItGetsAsOldAsThatIsLong() {
     Stage stage = new Stage("grace-period=1000s", "stop.reserve=100s");
-    Tap stream = stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("800s");
-    stage.hook().pass("99s");
-    assertThat(stream.finished()).isFalse();
-    stage.pass("2s");
-    assertThat(stream.finished()).isTrue();
+    stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("800s");
+    assertThat(stage.hook().pass("99s").answers).isEmpty();
+    assertThat(stage.pass("1s").answers).containsExactly(Outcome.UNVERIFIED);
   }
 
   @Test
   void theAdviceNamesThePathOfAStreamThatHeldTheDrain() {
     Stage stage = new Stage();
     stage.connect().client("GET /poll/{}?user=1 HTTP/1.1\r\n\r\n");
-    assertThat(stage.hook().pass("25s").appIs(GONE).report().advice())
+    assertThat(stage.hook().pass("29s").report().advice())
         .singleElement()
         .asString()
         .contains("if /poll/{} never finishes by itself, add it to streams.endless");
@@ -97,9 +96,58 @@ class StreamEndScheduleTest {
   void theAdviceDoesNotOfferToListWhatCouldNotBeEnded() {
     Stage stage = new Stage();
     stage.connect().client(GET).app("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\npart");
-    assertThat(stage.hook().pass("25s").appIs(GONE).report().advice())
+    assertThat(stage.hook().pass("29s").report().advice())
         .singleElement()
         .asString()
         .doesNotContain("streams.endless");
+  }
+
+  @Test
+  void anEventStreamThatEndsByItselfJustBeforeTheDeadlineIsWhole() {
+    Stage stage = new Stage();
+    Tap tap = stage.connect().client(GET).app(EventStreamTest.CHUNKED);
+    String event = "9\r\ndata: a\n\n\r\n";
+    stage.hook();
+    for (int count = 0; count < 48; count++) {
+      tap.pass("500ms").app(event);
+    }
+    assertThat(tap.app("0\r\n\r\n").toClient()).endsWith(event.repeat(48) + "0\r\n\r\n");
+    assertThat(stage.pass("1s").appIs(GONE).report().results()).isEqualTo(Map.of("delivered", 1L));
+    assertThat(stage.answers).containsExactly(Outcome.CLEAN);
+  }
+
+  @Test
+  void anOldFeedLeavesTheAppAllTheTimeAfterSettlingAndRaisesNoAlarmWhenItEnds() {
+    Stage stage = new Stage();
+    Tap feed = stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("1m");
+    assertThat(stage.hook().pass("5s").answers).containsExactly(Outcome.UNVERIFIED);
+    feed.pass("3s").end(Side.APP);
+    assertThat(stage.appIs(GONE).report().results()).isEqualTo(Map.of("unverified", 1L));
+  }
+
+  @Test
+  void aFeedThatOutlivedOneDrainIsAFeedToTheNext() {
+    Stage stage = new Stage();
+    stage.connect().client(GET).app(EventStreamTest.CHUNKED).pass("1m");
+    stage.hook().pass("5s").appIs(GONE).appIs(UP);
+    assertThat(stage.hook().pass("5s").answers)
+        .containsExactly(Outcome.UNVERIFIED, Outcome.UNVERIFIED);
+  }
+
+  @Test
+  void aListedResponseThatCannotBeEndedIsNotWaitedFor() {
+    Stage stage = new Stage("streams.endless=/a");
+    stage.connect().client(GET).app("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n");
+    assertThat(stage.hook().pass("5s").answers).containsExactly(Outcome.UNVERIFIED);
+  }
+
+  @Test
+  void aListedEventStreamWithoutAHeadGetsAnEmptyOneSoThatItsClientAsksAgain() {
+    Stage stage = new Stage("streams.endless=/a");
+    Tap tap = stage.connect().client("GET /a HTTP/1.1\r\nAccept: text/event-stream\r\n\r\n");
+    assertThat(stage.hook().pass("5100ms").answers).containsExactly(Outcome.CLEAN);
+    assertThat(tap.toClient())
+        .startsWith("HTTP/1.1 200 ")
+        .contains("Content-Type: text/event-stream\r\n", "Content-Length: 0\r\n");
   }
 }

@@ -40,9 +40,10 @@ class TruthTest {
     tap.client(GET).app(OK);
     assertThat(stage.hook().pass("24s").answers).isEmpty();
     assertThat(tap.pending()).extracting(Entry::path).containsExactly("/a");
-    assertThat(stage.pass("1s").appIs(GONE).report().results())
+    assertThat(stage.pass("1s").answers).containsExactly(Outcome.UNVERIFIED);
+    assertThat(stage.appIs(GONE).pass("4s").report().results())
         .isEqualTo(Map.of("undelivered", 1L));
-    assertThat(stage.answers).containsExactly(Outcome.DEADLINE);
+    assertThat(stage.report().outcome()).isEqualTo("deadline");
   }
 
   @Test
@@ -121,14 +122,14 @@ class TruthTest {
   void theProxysOwnPauseIsNotSilence() {
     Stage stage = new Stage().hook().arriveEvery("50ms", 90, "10.0.0.1");
     stage.proxy.loop.freeze(Duration.ofMillis(2500));
-    assertThat(stage.pass("1900ms").accepting()).isTrue();
-    assertThat(stage.pass("200ms").accepting()).isFalse();
+    assertThat(stage.pass("1900ms").settling()).isTrue();
+    assertThat(stage.pass("200ms").settling()).isFalse();
   }
 
   @Test
-  void aListenerThatClosesOnArrivalsMakesTheDrainLossy() {
+  void aSignalAmidArrivalsMakesTheDrainUnverified() {
     Stage stage = new Stage().hook().arriveEvery("100ms", 200, "10.0.0.1");
-    assertThat(stage.answers).containsExactly(Outcome.LOSSY);
+    assertThat(stage.answers).containsExactly(Outcome.UNVERIFIED);
   }
 
   @Test
@@ -143,7 +144,7 @@ class TruthTest {
     Stage stage = new Stage("grace-period=2", "settle.min=1");
     stage.fault = new IllegalStateException("on purpose");
     stage.hook().proxy.loop.pass(Duration.ofSeconds(2));
-    assertThat(stage.answers).containsExactly(Outcome.DEADLINE);
+    assertThat(stage.answers).containsExactly(Outcome.UNVERIFIED);
   }
 
   @Test
@@ -177,11 +178,28 @@ class TruthTest {
         .client("GET /events HTTP/1.1\r\n\r\n")
         .app(begun + "Content-Type: text/event-stream\r\nContent-Encoding: gzip\r\n\r\n");
     assertThat(stage.hook().pass("25s").appIs(GONE).report().results())
-        .isEqualTo(Map.of("cut", 2L));
-    assertThat(stage.report().advice())
-        .singleElement()
-        .asString()
-        .contains("/watch or /events", "uncompressed")
-        .doesNotContain("grace-period");
+        .isEqualTo(Map.of("unverified", 2L));
+    assertThat(stage.report().advice()).isEmpty();
+  }
+
+  @Test
+  void aProbeThatTheProxyLosesIsReported() {
+    Stage stage = new Stage();
+    Tap tap = stage.connect();
+    stage.hook().pass("5200ms");
+    tap.client("GET / HTTP/1.1\r\nUser-Agent: Prometheus/3\r\n\r\n").end(Side.CLIENT);
+    assertThat(stage.appIs(GONE).report().results()).isEqualTo(Map.of("missed", 1L));
+  }
+
+  @Test
+  void whatIsOnlyInDoubtDoesNotCrowdALossOutOfTheReport() {
+    Stage stage = new Stage();
+    for (int count = 0; count < 6; count++) {
+      stage.connect().client("PING\r\n");
+    }
+    Tap dropped = stage.connect().client(GET);
+    stage.hook().pass("25s");
+    dropped.end(Side.APP);
+    assertThat(stage.appIs(GONE).report().lost()).extracting(ExchangeLine::result).contains("cut");
   }
 }

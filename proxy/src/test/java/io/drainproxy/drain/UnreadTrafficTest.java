@@ -106,4 +106,23 @@ class UnreadTrafficTest {
     }
     assertThat(stage.pass("2s").appIs(GONE).report().lateRequests()).isEqualTo(12);
   }
+
+  @Test
+  void anAppThatDiesInTheMiddleOfADownloadLeavesItUnverified() {
+    Stage stage = new Stage();
+    Tap tap = stage.connect().client(TLS_HELLO).app("the first half");
+    stage.hook().pass("1s");
+    tap.end(Side.APP).end(Side.CLIENT);
+    assertThat(stage.appIs(GONE).report().outcome()).isEqualTo("unverified");
+  }
+
+  @Test
+  void clientsThatOnlyReadKeepTheListenerOpen() {
+    Stage stage = new Stage().hook();
+    for (int count = 0; count < 80; count++) {
+      stage.connect().app("the time is 12:00\n").end(Side.CLIENT).end(Side.APP).pass("100ms");
+      assertThat(stage.settling()).isTrue();
+    }
+    assertThat(stage.pass("2s").answers).containsExactly(Outcome.CLEAN);
+  }
 }

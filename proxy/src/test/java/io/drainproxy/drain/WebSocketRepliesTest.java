@@ -75,26 +75,26 @@ class WebSocketRepliesTest {
   }
 
   @Test
-  void messagesThatTheAppNeverAnswersNeedNoReply() {
+  void messagesThatTheAppNeverAnswersMayStillBeOwedAReply() {
     repeatUntilTheClose(() -> tap.client(ASK).pass("100ms"));
     tap.client(ASK);
-    assertThat(resultsAfterTheHandshake()).isEqualTo(Map.of("ended", 1L));
+    assertThat(resultsAfterTheHandshake()).isEqualTo(Map.of("unverified", 1L));
   }
 
   @Test
-  void unlessItAnswersOneAfterAll() {
+  void aReplyThatComesAfterTheCloseIsUnverified() {
     repeatUntilTheClose(() -> tap.client(ASK).pass("100ms"));
     tap.client(ASK).app(REPLY);
     assertThat(resultsAfterTheHandshake()).isEqualTo(Map.of("unverified", 1L));
   }
 
   @Test
-  void aRareNoticeAmongThemIsNoReply() {
+  void aRareNoticeAmongThemProvesNothing() {
     for (int second = 0; second < 40; second++) {
       tap.client(ASK + ASK).pass("1s").app(second % 10 == 0 ? REPLY : "");
     }
     repeatUntilTheClose(() -> tap.client(ASK).pass("500ms"));
-    assertThat(resultsAfterTheHandshake()).isEqualTo(Map.of("ended", 1L));
+    assertThat(resultsAfterTheHandshake()).isEqualTo(Map.of("unverified", 1L));
   }
 
   @Test

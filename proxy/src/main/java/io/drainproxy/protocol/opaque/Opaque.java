@@ -137,14 +137,6 @@ public final class Opaque extends Protocol {
     exchange = null;
   }
 
-  /** A connection that outlived one drain has to be waited for by the next drain too. */
-  @Override
-  public void urged() {
-    if (exchange != null && !exchange.unanswered() && !host.draining()) {
-      exchange = host.begin(Kind.OPAQUE);
-    }
-  }
-
   @Override
   public boolean idle() {
     return exchange == null;

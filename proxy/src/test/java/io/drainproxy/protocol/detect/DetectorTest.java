@@ -47,11 +47,14 @@ class DetectorTest {
   }
 
   @Test
-  void anAppThatSpeaksFirstMakesTheConnectionOpaqueButNoArrival() {
+  void anAppThatSpeaksFirstMakesTheConnectionOpaqueAndIsAnArrival() {
     Tap tap = new Tap().app("220 hello\r\n");
     assertThat(tap.toClient()).isEqualTo("220 hello\r\n");
     assertThat(tap.inFlight()).isOne();
-    assertThat(tap.arrivals()).isZero();
+    assertThat(tap.arrivals()).isOne();
+    assertThat(new Tap("admin.trusted=10.0.0.7").app("220 hello\r\n").arrivals())
+        .as("unless the client may be the kubelet")
+        .isZero();
   }
 
   @Test

@@ -26,6 +26,17 @@ public class EventStreamTest {
       "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream; charset=utf-8\r\n";
   public static final String CHUNKED = START + "Transfer-Encoding: chunked\r\n\r\n";
 
+  private static Tap listed() {
+    return new Tap("streams.endless=/");
+  }
+
+  @Example
+  void aStreamThatIsNotListedIsNeverGivenAnEnd() {
+    Tap tap = new Tap().client(GET).app(CHUNKED).urge(Urgency.LAST_CALL).endStreams().silent();
+    assertThat(tap.toClient()).isEqualTo(CHUNKED);
+    assertThat(tap.kind()).isEqualTo(Kind.EVENT_STREAM);
+  }
+
   @Property(seed = "7", tries = 500)
   void aStreamEndsCleanlyBetweenEventsWhereverItsChunksEnd(@ForAll long seed) {
     Random random = new Random(seed);
@@ -39,7 +50,7 @@ public class EventStreamTest {
     }
     cleanEnds.add(payload);
     boolean chunked = random.nextBoolean();
-    Tap tap = new Tap().client(GET).app(chunked ? CHUNKED : START + "\r\n");
+    Tap tap = listed().client(GET).app(chunked ? CHUNKED : START + "\r\n");
     int first = (": open" + newline).length();
     tap.app(chunked ? chunks(random, payload.substring(0, first)) : payload.substring(0, first));
     String rest = payload.substring(first);
@@ -53,21 +64,21 @@ public class EventStreamTest {
 
   @Example
   void aSilentStreamEndsAtOnce() {
-    Tap tap = new Tap().client(GET).app(CHUNKED).urge(Urgency.LEAVE);
+    Tap tap = listed().client(GET).app(CHUNKED).urge(Urgency.LEAVE);
     assertThat(tap.kind()).isEqualTo(Kind.EVENT_STREAM);
     assertThat(tap.endStreams().toClient()).isEqualTo(CHUNKED + "0\r\n\r\n");
   }
 
   @Example
   void aStreamThatTheAppEndsInTheMiddleOfAnEventIsStillWhole() {
-    Tap tap = new Tap().client(GET).app(CHUNKED + "2\r\nda\r\n").endStreams();
+    Tap tap = listed().client(GET).app(CHUNKED + "2\r\nda\r\n").endStreams();
     assertThat(bodyOf(tap.app("2\r\nta\r\n0\r\n\r\n").toClient(), true)).isEqualTo("data");
     assertThat(tap.inFlight()).isZero();
   }
 
   @Example
   void aSilentStreamEndsEvenIfItsLastChunkLacksItsLineEnd() {
-    Tap tap = new Tap().client(GET).app(CHUNKED + "9\r\ndata: a\n\n").endStreams();
+    Tap tap = listed().client(GET).app(CHUNKED + "9\r\ndata: a\n\n").endStreams();
     assertThat(bodyOf(tap.toClient(), true)).isEqualTo("data: a\n\n");
   }
 
@@ -75,7 +86,7 @@ public class EventStreamTest {
   void aCompressedStreamIsNeverGivenAnEnd() {
     String response =
         START + "Content-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n\n\n\r\n";
-    Tap tap = new Tap().client(GET).app(response).urge(Urgency.LAST_CALL).endStreams().silent();
+    Tap tap = listed().client(GET).app(response).urge(Urgency.LAST_CALL).endStreams().silent();
     assertThat(tap.toClient()).isEqualTo(response);
     assertThat(tap.inFlight()).isOne();
   }
@@ -100,7 +111,7 @@ public class EventStreamTest {
 
   @Example
   void aStreamWithARequestBehindItIsWaitedFor() {
-    assertThat(new Tap().client(GET + GET).app(CHUNKED).endStreams().toClient()).isEqualTo(CHUNKED);
+    assertThat(listed().client(GET + GET).app(CHUNKED).endStreams().toClient()).isEqualTo(CHUNKED);
   }
 
   private static String chunks(Random random, String payload) {

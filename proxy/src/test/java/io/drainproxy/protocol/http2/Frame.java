@@ -43,6 +43,11 @@ public record Frame(int type, int flags, int stream, String payload) {
     return of(Frames.HEADERS, END_HEADERS | (endStream ? END_STREAM : 0), stream, block);
   }
 
+  /** Returns HPACK for one short field, as a literal that no table keeps. */
+  public static String field(String name, String value) {
+    return "\0" + (char) name.length() + name + (char) value.length() + value;
+  }
+
   public static String promise(int stream, int promised) {
     return of(Frames.PUSH_PROMISE, END_HEADERS, stream, number(promised));
   }

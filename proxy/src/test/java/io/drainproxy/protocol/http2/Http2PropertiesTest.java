@@ -33,12 +33,15 @@ class Http2PropertiesTest {
     Script script = new Script(random).add(Side.CLIENT, Frame.PREFACE);
     units.forEach(unit -> script.add(unit.side, unit.bytes));
     Tap tap = new Tap();
-    boolean[] acked = {false};
+    int[] acked = {0};
     script.play(
         tap,
         t -> t.urge(Urgency.LEAVE),
-        () -> acked[0] = acked[0] || (random.nextInt(4) == 0 && ack(tap)));
-    assertThat(acked[0] || ack(tap)).isTrue();
+        () -> acked[0] = random.nextInt(4) == 0 ? ack(tap, acked[0]) : acked[0]);
+    if (Frame.acks(tap.toClient()).length() == acked[0]) {
+      tap.silent();
+    }
+    ack(tap, ack(tap, acked[0]));
 
     assertThat(tap.finished()).isTrue();
     assertThat(Frame.PREFACE + sentBy(Side.CLIENT, units)).startsWith(tap.toApp());
@@ -75,10 +78,11 @@ class Http2PropertiesTest {
     return frame.type() == Frames.HEADERS ? frame.stream() : 0;
   }
 
-  private static boolean ack(Tap tap) {
+  /** Answers the new PINGs. Takes and returns how many bytes of acks have been sent. */
+  private static int ack(Tap tap, int sent) {
     String acks = Frame.acks(tap.toClient());
-    tap.dribble(Side.CLIENT, acks, 5);
-    return !acks.isEmpty();
+    tap.dribble(Side.CLIENT, acks.substring(sent), 5);
+    return acks.length();
   }
 
   private static String sentBy(Side side, List<Unit> units) {

@@ -24,11 +24,20 @@ class Http2Test {
     return new Tap().dribble(Side.APP, settings(), 1).client(PREFACE + settings());
   }
 
+  /** Has the client answer the PING that its silence draws, and so earn the warning. */
+  private static Tap warn(Tap tap) {
+    return tap.urge(Urgency.LEAVE).silent().client(lastAck(tap));
+  }
+
+  private static String lastAck(Tap tap) {
+    return Frame.parse(Frame.acks(tap.toClient())).getLast().bytes();
+  }
+
   @Test
   void aStreamThatCrossesTheWarningIsStillServed() {
-    Tap tap = connected().client(request(1)).app(response(1)).urge(Urgency.LEAVE);
-    assertThat(tap.toClient()).startsWith(settings() + response(1) + WARNING);
-    tap.client(request(3) + Frame.acks(tap.toClient()));
+    Tap tap = warn(connected().client(request(1)).app(response(1)));
+    assertThat(tap.toClient()).startsWith(settings() + response(1)).contains(WARNING);
+    tap.client(request(3) + lastAck(tap));
     assertThat(tap.finished()).isFalse();
     assertThat(tap.app(response(3)).toClient()).endsWith(response(3) + goAway(3));
     assertThat(tap.client(request(5)).toApp())
@@ -47,12 +56,13 @@ class Http2Test {
   void aConnectionMadeWhileSettlingIsServedBeforeItIsToldToLeave() {
     Tap tap = connected().urge(Urgency.LEAVE);
     assertThat(tap.toClient()).isEqualTo(settings());
-    assertThat(tap.client(request(1)).toClient()).contains(WARNING);
+    assertThat(tap.client(request(1) + request(3)).toClient()).isEqualTo(settings());
+    assertThat(tap.client(request(5)).toClient()).contains(WARNING);
   }
 
   @Test
   void nothingIsInjectedBeforeTheAppsSettings() {
-    Tap tap = new Tap().client(PREFACE + settings() + request(1)).urge(Urgency.LEAVE);
+    Tap tap = new Tap().urge(Urgency.LEAVE).client(PREFACE + settings() + requests(3));
     assertThat(tap.toClient()).isEmpty();
     assertThat(tap.app(settings()).toClient()).startsWith(settings() + WARNING);
   }
@@ -60,7 +70,7 @@ class Http2Test {
   @Test
   void silenceStandsInForAnAckThatNeverComes() {
     Tap tap = connected().silent();
-    assertThat(tap.toClient()).contains(WARNING);
+    assertThat(Frame.parse(tap.toClient()).getLast().type()).isEqualTo(Frames.PING);
     assertThat(tap.finished()).isFalse();
     assertThat(tap.silent().toClient()).endsWith(goAway(0));
     assertThat(tap.finished()).isTrue();
@@ -70,7 +80,7 @@ class Http2Test {
   void theLastStreamIdNeverRisesAboveTheAppsOwn() {
     Tap tap = connected().client(request(1) + request(3)).app(goAway(1)).client(request(5));
     assertThat(tap.inFlight()).isOne();
-    tap.urge(Urgency.LEAVE).client(Frame.acks(tap.toClient())).app(response(1));
+    warn(tap.app(response(1))).client(lastAck(tap));
     assertThat(Frame.parse(tap.toClient()))
         .filteredOn(frame -> frame.type() == Frames.GOAWAY)
         .extracting(Frame::bytes)
@@ -80,7 +90,8 @@ class Http2Test {
   @Test
   void anUploadThatWasAnsweredEarlyMayFinish() {
     Tap tap = connected().client(Frame.of(Frames.HEADERS, Frame.END_HEADERS, 1, "\u0083"));
-    tap.app(response(1)).urge(Urgency.LEAVE).client(Frame.acks(tap.toClient()));
+    tap.app(response(1)).urge(Urgency.LEAVE).client(request(3) + request(5));
+    tap.client(lastAck(tap)).app(response(3) + response(5));
     assertThat(tap.inFlight()).isOne();
     assertThat(tap.finished()).isFalse();
     assertThat(tap.client(Frame.of(Frames.DATA, Frame.END_STREAM, 1, "rest")).finished()).isTrue();

@@ -55,21 +55,21 @@ class OpaqueTest {
   }
 
   @Test
-  void anAppThatClosesOnAGoodbyeHasDeliveredButOneThatLeavesAQuestionMayNotHave() {
+  void anAppThatClosesInOrderHasDeliveredButOneThatResetsOnAQuestionMayNotHave() {
     assertThat(new Tap().client("QUIT\r\n").end(Side.APP).results()).containsOnlyKeys("delivered");
     assertThat(new Tap().client("SAVE\r\n").pass("1s").end(Side.APP).results())
-        .containsOnlyKeys("unverified");
+        .containsOnlyKeys("delivered");
     assertThat(new Tap().client("SAVE\r\n").reset(Side.APP).results())
-        .containsOnlyKeys("app_failed");
+        .containsOnlyKeys("unverified");
   }
 
   @Test
-  void whatIsSentToAnAppThatHasClosedFailsUnlessItIsATlsGoodbye() {
+  void whatIsSentToAnAppThatHasClosedIsUnverifiedSinceItMayBeOnlyAGoodbye() {
     Tap plain = new Tap().client("PING\r\n").app("PONG\r\n").end(Side.APP);
     assertThat(plain.client("PING\r\n").reset(Side.APP).results())
-        .isEqualTo(Map.of("delivered", 1L, "app_failed", 1L));
+        .isEqualTo(Map.of("delivered", 1L, "unverified", 1L));
     Tap tls = tls13().app(record(DATA, 250)).end(Side.APP);
     assertThat(tls.client(record(DATA, 19)).reset(Side.APP).results())
-        .isEqualTo(Map.of("delivered", 1L));
+        .isEqualTo(Map.of("delivered", 1L, "unverified", 1L));
   }
 }

@@ -45,7 +45,7 @@ public class WebSocketTest {
     }
     Tap tap = connected();
     script.play(tap, Tap::endStreams, () -> {});
-    tap.pass("15s").endStreams();
+    tap.endStreams().urge(Urgency.LAST_CALL);
     tap.client(close(Side.CLIENT, GOING_AWAY));
     assertThat(tap.finished()).isFalse();
     tap.app(close(Side.APP, GOING_AWAY));
@@ -74,7 +74,9 @@ public class WebSocketTest {
         .isEqualTo(ACCEPT + reply + reply + close(Side.APP, GOING_AWAY));
 
     Tap unanswered = connected().client(ask).pass("15s").endStreams(Exchange.EndWanted.WHEN_QUIET);
-    assertThat(unanswered.silent().results()).containsOnlyKeys("ended");
+    assertThat(unanswered.silent().toClient()).isEqualTo(ACCEPT);
+    assertThat(unanswered.urge(Urgency.LAST_CALL).silent().results())
+        .containsOnlyKeys("unverified");
   }
 
   @Example
@@ -87,10 +89,9 @@ public class WebSocketTest {
     assertThat(busy.client(ask).dribble(Side.APP, reply, 3).toClient())
         .isEqualTo(ACCEPT + reply + reply + goodbye);
 
-    Tap finished = connected().pass("100ms").client(ask).app(reply).pass("750ms");
-    assertThat(finished.endStreams(Exchange.EndWanted.WHEN_QUIET).toClient()).endsWith(goodbye);
-    Tap rare = connected().pass("3s").client(ask).app(reply);
-    assertThat(rare.endStreams(Exchange.EndWanted.WHEN_QUIET).toClient()).endsWith(goodbye);
+    Tap finished = connected().client(ask).app(reply).endStreams(Exchange.EndWanted.WHEN_QUIET);
+    assertThat(finished.toClient()).endsWith(reply);
+    assertThat(finished.silent().toClient()).endsWith(goodbye);
   }
 
   @Example

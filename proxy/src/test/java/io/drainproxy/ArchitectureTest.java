@@ -33,14 +33,15 @@ class ArchitectureTest {
     uses.put("exchange", List.of("bytes"));
     uses.put("config", List.of("log"));
     uses.put("transport", List.of("log"));
-    uses.put("tls", List.of("config", "log", "transport"));
+    uses.put("tls", List.of("bytes", "config", "log", "protocol.detect", "transport"));
     uses.put("protocol", List.of("bytes", "exchange"));
     SCANNERS.forEach(
         each -> uses.put("protocol." + each, List.of("bytes", "protocol", "exchange")));
     uses.put("drain", List.of("config", "exchange", "log", "protocol", "report"));
     uses.put("publish", List.of("config", "log", "report"));
-    uses.put("app", List.of("config", "drain", "log", "transport"));
-    uses.put("redirect", List.of("app", "config", "exchange", "log", "transport"));
+    uses.put("app", List.of("config", "drain", "log", "protocol.detect", "transport"));
+    uses.put(
+        "redirect", List.of("app", "config", "exchange", "log", "protocol.detect", "transport"));
     List<String> connection =
         new ArrayList<>(
             List.of(

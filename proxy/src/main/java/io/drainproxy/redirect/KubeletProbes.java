@@ -1,5 +1,6 @@
 package io.drainproxy.redirect;
 
+import io.drainproxy.protocol.detect.ClientHello;
 import io.netty.buffer.ByteBuf;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
 
 /**
  * Recognises the probes that {@code settle.ignore} cannot: those with a User-Agent of their own,
@@ -22,12 +24,6 @@ final class KubeletProbes {
   private static final int MOST_IN_A_SECOND = 4;
 
   private static final long SECOND = Duration.ofSeconds(1).toNanos();
-
-  private static final int TLS_HANDSHAKE = 22;
-  private static final int SERVER_NAME = 0;
-
-  /** The headers of a record and a ClientHello, its version and its random (RFC 8446, 4.1.2). */
-  private static final int BEFORE_SESSION_ID = 5 + 4 + 2 + 32;
 
   private final Map<Integer, Deque<Long>> latestByPort = new HashMap<>();
 
@@ -57,26 +53,13 @@ final class KubeletProbes {
   }
 
   /** The kubelet dials an address, and so names no server; the API server's webhook calls do. */
-  private static boolean isHelloWithoutName(ByteBuf hello) {
-    if (!hello.isReadable() || hello.getByte(0) != TLS_HANDSHAKE) {
-      return false;
-    }
+  private static boolean isHelloWithoutName(ByteBuf bytes) {
     try {
-      hello.skipBytes(BEFORE_SESSION_ID);
-      hello.skipBytes(hello.readUnsignedByte()); // The session id.
-      hello.skipBytes(hello.readUnsignedShort()); // The cipher suites.
-      hello.skipBytes(hello.readUnsignedByte()); // The compression methods.
-      hello.skipBytes(Short.BYTES); // The length of the extensions.
-    } catch (IndexOutOfBoundsException e) {
+      // A long hello may not be whole yet, but clients put the name before their large key shares.
+      ClientHello hello = ClientHello.read(bytes, 0, bytes.writerIndex(), true);
+      return hello != null && hello.serverName() == null;
+    } catch (SSLException e) {
       return false;
     }
-    // A long hello may not be whole yet, but clients put the name before their large key shares.
-    while (hello.isReadable(2 * Short.BYTES)) {
-      if (hello.readUnsignedShort() == SERVER_NAME) {
-        return false;
-      }
-      hello.skipBytes(Math.min(hello.readUnsignedShort(), hello.readableBytes()));
-    }
-    return true;
   }
 }

@@ -1,7 +1,8 @@
 package io.drainproxy.tls;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import io.drainproxy.bytes.Octets;
+import io.drainproxy.protocol.detect.ClientHello;
+import io.drainproxy.protocol.detect.ProxyHeader;
 import io.drainproxy.transport.Link;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -17,12 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class FirstBytes {
   /** BoringSSL takes no hello above 16 KiB; browsers send 2 KiB. */
   private static final int MOST = 20 * 1024;
-
-  private static final byte[] PROXY_V1 = "PROXY ".getBytes(ISO_8859_1);
-  private static final byte[] PROXY_V2 = "\r\n\r\n\0\r\nQUIT\n".getBytes(ISO_8859_1);
-  private static final int LONGEST_V1 = 107;
-  private static final int V2_FIXED_LENGTH = 16;
-  private static final int INCOMPLETE = -1;
 
   private byte[] bytes = {};
 
@@ -50,15 +45,10 @@ final class FirstBytes {
    *
    * @throws SSLException if these bytes are something else
    */
-  @Nullable Hello hello() throws SSLException {
+  @Nullable ClientHello hello() throws SSLException {
     int start = headerLength();
-    Hello hello = null;
-    if (start != INCOMPLETE && start < bytes.length) {
-      if (bytes[start] != Hello.HANDSHAKE) {
-        throw new SSLException("not TLS");
-      }
-      hello = Hello.read(Unpooled.wrappedBuffer(bytes).skipBytes(start));
-    }
+    ByteBuf all = Unpooled.wrappedBuffer(bytes);
+    ClientHello hello = start < 0 ? null : ClientHello.read(all, start, bytes.length, false);
     if (hello == null && full()) {
       throw new SSLException("the hello is too long");
     }
@@ -78,22 +68,6 @@ final class FirstBytes {
   }
 
   private int headerLength() {
-    if (mayStartWith(PROXY_V2)) {
-      if (bytes.length < V2_FIXED_LENGTH) {
-        return INCOMPLETE;
-      }
-      int rest = Unpooled.wrappedBuffer(bytes).getUnsignedShort(V2_FIXED_LENGTH - Short.BYTES);
-      return bytes.length < V2_FIXED_LENGTH + rest ? INCOMPLETE : V2_FIXED_LENGTH + rest;
-    }
-    if (mayStartWith(PROXY_V1)) {
-      int end = new String(bytes, 0, Math.min(bytes.length, LONGEST_V1), ISO_8859_1).indexOf('\n');
-      return end < 0 && bytes.length < LONGEST_V1 ? INCOMPLETE : end + 1;
-    }
-    return 0;
-  }
-
-  private boolean mayStartWith(byte[] prefix) {
-    int length = Math.min(bytes.length, prefix.length);
-    return Arrays.equals(bytes, 0, length, prefix, 0, length);
+    return ProxyHeader.length(Octets.of(bytes), 0, bytes.length);
   }
 }

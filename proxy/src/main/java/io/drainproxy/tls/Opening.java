@@ -1,6 +1,7 @@
 package io.drainproxy.tls;
 
 import io.drainproxy.log.Reasons;
+import io.drainproxy.protocol.detect.ClientHello;
 import io.drainproxy.transport.Link;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -78,7 +79,7 @@ public final class Opening {
   }
 
   private @Nullable Outcome beforeAnswering() {
-    Hello hello;
+    ClientHello hello;
     try {
       if (!first.readFrom(clientSocket, port.tls.incoming)) {
         return stage == Stage.HELLO ? new Unread() : new Failed(true);
@@ -105,7 +106,7 @@ public final class Opening {
     }
   }
 
-  private @Nullable Outcome askApp(Hello hello) {
+  private @Nullable Outcome askApp(ClientHello hello) {
     if (stage == Stage.HELLO && !port.admits(hello)) {
       return new Unread();
     }
@@ -132,7 +133,7 @@ public final class Opening {
     }
   }
 
-  private void greet(Link socket, Hello hello) throws IOException {
+  private void greet(Link socket, ClientHello hello) throws IOException {
     stage = Stage.APP_HANDSHAKE;
     reserved = Tls.HANDSHAKE_BYTES;
     port.tls.use(reserved);

@@ -1,5 +1,6 @@
 package io.drainproxy.tls;
 
+import io.drainproxy.bytes.TlsRecords;
 import io.drainproxy.transport.Link;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -10,12 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The incoming half of a TLS link. It reads through a shared buffer, and keeps only a surplus. */
 final class RecordReader {
-  private static final int HEADER = 5;
   private static final int LEAST_READ = 2048;
 
   private final Link socket;
   private final Session session;
   private final ByteBuf records;
+  private final TlsRecords headers = new TlsRecords();
 
   /** Read from the socket, and not yet given to the session. */
   private byte @Nullable [] surplus;
@@ -24,10 +25,6 @@ final class RecordReader {
   private boolean ended;
   private boolean cutShort;
   private @Nullable SSLException failure;
-
-  // The record that is arriving: how much of it has, and the length in its header.
-  private int arrived;
-  private int length;
 
   RecordReader(Link socket, Session session, ByteBuf shared) {
     this.socket = socket;
@@ -63,7 +60,7 @@ final class RecordReader {
       count = decrypt(into, most);
     }
     // What the session holds of a record will come out too, and all of it should fit.
-    if (open() && count == 0 && readSocket(Math.max(LEAST_READ, most - arrived))) {
+    if (open() && count == 0 && readSocket(Math.max(LEAST_READ, most - headers.arrived()))) {
       count = decrypt(into, most);
     }
     if (count == 0 && failure != null) {
@@ -117,19 +114,10 @@ final class RecordReader {
     return count > 0;
   }
 
-  /** Follows the records' headers (RFC 8446, 5.1), to know when one is only partly there. */
+  /** Follows the records' headers, to know when one is only partly there. */
   private void follow(ByteBuf bytes) {
-    for (int at = 0; at < bytes.writerIndex(); ) {
-      int step =
-          arrived < HEADER ? 1 : Math.min(HEADER + length - arrived, bytes.writerIndex() - at);
-      if (arrived < HEADER) {
-        length = (length << Byte.SIZE | bytes.getUnsignedByte(at)) & 0xffff;
-      }
-      at += step;
-      arrived += step;
-      if (arrived == HEADER + length) {
-        arrived = 0;
-      }
+    for (int at = 0; at != TlsRecords.NONE; ) {
+      at = headers.nextPayload(bytes, at, bytes.writerIndex());
     }
   }
 
@@ -139,7 +127,7 @@ final class RecordReader {
   }
 
   boolean midRecord() {
-    return arrived > 0 && open();
+    return headers.arrived() > 0 && open();
   }
 
   /** Whether the input ended without {@code close_notify}. */
@@ -148,7 +136,8 @@ final class RecordReader {
   }
 
   int buffered() {
-    int inSession = arrived >= HEADER || decryptedWaits ? RecordWriter.RECORD : 0;
+    int inSession =
+        headers.arrived() >= TlsRecords.HEADER || decryptedWaits ? RecordWriter.RECORD : 0;
     return inSession + (surplus == null ? 0 : surplus.length);
   }
 }

@@ -1,6 +1,7 @@
 package io.drainproxy.tls;
 
 import io.drainproxy.log.ThrottledLog;
+import io.drainproxy.protocol.detect.ClientHello;
 import io.drainproxy.transport.Link;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,12 +30,12 @@ public final class TlsPort {
   }
 
   /** Whether to begin the handshakes that this hello asks for. */
-  boolean admits(Hello hello) {
+  boolean admits(ClientHello hello) {
     if (!hello.tls13() && hello.tls12Suites().isEmpty()) {
       relaysUnread("its client offers no TLS 1.2 cipher suite with ECDHE and AES-GCM or ChaCha20");
       return false;
     }
-    if (!hello.sharesGroup()) {
+    if (!Context.Group.anyOf(hello.groups())) {
       relaysUnread("its client offers no key exchange with X25519, P-256, P-384 or P-521");
       return false;
     }

@@ -3,7 +3,6 @@ package io.drainproxy.protocol.detect;
 import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.Exchange;
 import io.drainproxy.exchange.Kind;
-import io.drainproxy.protocol.Bytes;
 import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Methods;
 import io.drainproxy.protocol.Protocol;
@@ -17,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * come, so that no peer waits for it, and leaves them unconsumed for the protocol that it picks.
  */
 public final class Detector extends Protocol {
-  private static final byte[] PROXY_V1 = Bytes.of("PROXY ");
-  private static final int PROXY_V2_FIXED_LENGTH = 16;
   private static final int LONGEST_GREETING = 1024;
 
   /** The header of the SETTINGS frame that an HTTP/2 server opens with; its length may vary. */
@@ -45,12 +42,9 @@ public final class Detector extends Protocol {
     if (exchange == null) {
       exchange = host.begin(Kind.REQUEST);
     }
-    if (Bytes.mayStartWith(bytes, from, to, ProxyHeader.SIGNATURE)) {
-      int length = PROXY_V2_FIXED_LENGTH;
-      if (to - from >= length) {
-        length += bytes.getUnsignedShort(from + length - Short.BYTES);
-      }
-      return to - from < length ? undecided(bytes, from, to) : skipPrefix(bytes, from, length);
+    int prefix = ProxyHeader.binaryLength(bytes, from, to);
+    if (prefix != 0) {
+      return prefix > 0 ? skipPrefix(bytes, from, prefix) : undecided(bytes, from, to);
     }
     if (Signatures.mayBeHttp2Preface(bytes, from, to)) {
       if (to - from < Signatures.HTTP2_PREFACE_LENGTH) {
@@ -84,7 +78,7 @@ public final class Detector extends Protocol {
         ? line.namesHttp(bytes, from) || line.isRequestWithoutVersion()
         : line.isRequestLine(bytes, from)) {
       host.switchTo(Host.Next.HTTP1, exchange);
-    } else if (Bytes.startsWith(bytes, from, from + line.length(), PROXY_V1)) {
+    } else if (ProxyHeader.length(bytes, from, from + line.length() + 1) > 0) {
       return skipPrefix(bytes, from, line.length() + 1);
     } else {
       host.switchTo(Host.Next.OPAQUE, exchange);

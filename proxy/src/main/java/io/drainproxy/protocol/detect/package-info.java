@@ -1,4 +1,4 @@
-/** Tells a connection's protocol from its first bytes, and steps over a PROXY header. */
+/** Reads a connection's first bytes: a PROXY header, a ClientHello, and which protocol it is. */
 @NullMarked
 package io.drainproxy.protocol.detect;
 

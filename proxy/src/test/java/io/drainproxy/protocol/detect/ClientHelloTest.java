@@ -1,4 +1,4 @@
-package io.drainproxy.tls;
+package io.drainproxy.protocol.detect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,19 +15,19 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import org.junit.jupiter.api.Test;
 
-class HelloTest {
+class ClientHelloTest {
   @Test
   void itIsReadOnlyWhenWholeHoweverItIsCutIntoRecords() throws Exception {
     byte[] whole = jdksHello("TLSv1.3", "TLSv1.2");
     for (int size : new int[] {1, 3, 100, whole.length}) {
       ByteBuf records = Unpooled.wrappedBuffer(new byte[6 * whole.length]).clear();
       for (int at = 5; at < whole.length; at += size) {
-        assertThat(Hello.read(records.slice())).isNull();
+        assertThat(read(records)).isNull();
         int length = Math.min(size, whole.length - at);
         records.writeBytes(whole, 0, 3).writeShort(length).writeBytes(whole, at, length);
       }
 
-      Hello hello = Hello.read(records);
+      ClientHello hello = read(records);
 
       assertThat(hello.serverName()).isEqualTo("shop.example");
       assertThat(hello.protocols()).containsExactly("h2", "http/1.1");
@@ -38,8 +38,8 @@ class HelloTest {
 
   @Test
   void onlyTheClientsVersionsAreAskedOfTheApp() throws Exception {
-    assertThat(Hello.read(Unpooled.wrappedBuffer(jdksHello("TLSv1.2"))).tls13()).isFalse();
-    assertThat(Hello.read(Unpooled.wrappedBuffer(jdksHello("TLSv1.3"))).tls12Suites()).isEmpty();
+    assertThat(read(Unpooled.wrappedBuffer(jdksHello("TLSv1.2"))).tls13()).isFalse();
+    assertThat(read(Unpooled.wrappedBuffer(jdksHello("TLSv1.3"))).tls12Suites()).isEmpty();
   }
 
   @Test
@@ -51,12 +51,32 @@ class HelloTest {
       byte[] damaged = whole.clone();
       damaged[random.nextInt(whole.length)] = (byte) random.nextInt();
       try {
-        assertThat(String.valueOf(Hello.read(Unpooled.wrappedBuffer(damaged)))).matches("[ -~]+");
+        assertThat(String.valueOf(read(Unpooled.wrappedBuffer(damaged)))).matches("[ -~]+");
       } catch (SSLException e) {
         refused++;
       }
     }
     assertThat(refused).isPositive();
+  }
+
+  @Test
+  void noPartOfOneIsRefusedOrHasAnotherName() throws Exception {
+    byte[] whole = jdksHello("TLSv1.3", "TLSv1.2");
+    for (int length = 0; length < whole.length; length++) {
+      ClientHello part = ClientHello.read(Unpooled.wrappedBuffer(whole), 0, length, true);
+      if (part != null) {
+        assertThat(part.serverName()).isIn(null, "shop.example");
+      }
+    }
+    assertThat(
+            ClientHello.read(Unpooled.wrappedBuffer(whole), 0, whole.length - 10, true)
+                .serverName())
+        .as("cut in its key share")
+        .isEqualTo("shop.example");
+  }
+
+  private static ClientHello read(ByteBuf bytes) throws SSLException {
+    return ClientHello.read(bytes, 0, bytes.writerIndex(), false);
   }
 
   private static byte[] jdksHello(String... versions)

@@ -1,7 +1,8 @@
-package io.drainproxy.tls;
+package io.drainproxy.protocol.detect;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.drainproxy.bytes.TlsRecords;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
@@ -14,19 +15,17 @@ import org.jspecify.annotations.Nullable;
  * What a ClientHello asks for (RFC 8446, 4.1.2), which the proxy then asks of the app.
  *
  * @param tls12Suites those of the client's that the proxy will use, in the client's order
- * @param sharesGroup whether the client offers one of the proxy's key exchanges
+ * @param groups the key exchanges that the client offers
  * @param outdated whether the client knows nothing from TLS 1.2 on
  */
-record Hello(
+public record ClientHello(
     @Nullable String serverName,
     List<String> protocols,
     boolean tls13,
     List<String> tls12Suites,
-    boolean sharesGroup,
+    List<Integer> groups,
     boolean outdated) {
 
-  static final int HANDSHAKE = 22;
-  private static final int RECORD_HEADER = 5;
   private static final int MESSAGE_HEADER = 4;
   private static final int CLIENT_HELLO = 1;
   private static final int RANDOM = 32;
@@ -47,50 +46,64 @@ record Hello(
           0xcca8, "ECDHE-RSA-CHACHA20-POLY1305",
           0xcca9, "ECDHE-ECDSA-CHACHA20-POLY1305");
 
-  /** Reads a hello, which may span records; returns null while it is not whole. */
-  static @Nullable Hello read(ByteBuf records) throws SSLException {
-    ByteBuf message = Unpooled.wrappedBuffer(new byte[records.readableBytes()]).clear();
+  /**
+   * Reads a hello, which may span records, or returns null if too little of it has come.
+   *
+   * @param partWillDo whether its first extensions are enough
+   * @throws SSLException if these bytes are something else
+   */
+  public static @Nullable ClientHello read(ByteBuf bytes, int from, int to, boolean partWillDo)
+      throws SSLException {
+    if (from < to && !TlsRecords.mayBeHandshake(bytes, from, to)) {
+      throw new SSLException("not TLS");
+    }
+    ByteBuf message = Unpooled.wrappedBuffer(new byte[to - from]).clear();
+    TlsRecords records = new TlsRecords();
+    boolean whole = false;
+    int at = from;
+    while (!whole && (at = records.nextPayload(bytes, at, to)) != TlsRecords.NONE) {
+      if (records.type() != TlsRecords.HANDSHAKE) {
+        throw new SSLException("not a handshake record");
+      }
+      message.writeBytes(bytes, at, Math.min(records.length(), to - at));
+      whole =
+          message.isReadable(MESSAGE_HEADER)
+              && message.isReadable(MESSAGE_HEADER + message.getUnsignedMedium(1));
+    }
     try {
-      while (records.isReadable(RECORD_HEADER)) {
-        int start = records.readerIndex();
-        if (records.getByte(start) != HANDSHAKE || records.getByte(start + 1) != 3) {
-          throw new SSLException("not a handshake record");
-        }
-        int length = records.getUnsignedShort(start + 3);
-        if (!records.isReadable(RECORD_HEADER + length)) {
-          break;
-        }
-        message.writeBytes(records.skipBytes(RECORD_HEADER), length);
-        if (message.isReadable(MESSAGE_HEADER)
-            && message.isReadable(MESSAGE_HEADER + message.getUnsignedMedium(1))) {
-          return parse(message);
-        }
+      return whole || partWillDo ? parse(message, whole) : null;
+    } catch (IndexOutOfBoundsException e) {
+      if (whole) {
+        throw new SSLException("a malformed hello", e);
       }
       return null;
-    } catch (IndexOutOfBoundsException e) {
-      throw new SSLException("a malformed hello", e);
     }
   }
 
-  private static Hello parse(ByteBuf message) throws SSLException {
+  private static ClientHello parse(ByteBuf message, boolean whole) throws SSLException {
     if (message.readByte() != CLIENT_HELLO) {
       throw new SSLException("not a hello");
     }
-    ByteBuf body = message.readSlice(message.readUnsignedMedium());
+    ByteBuf body =
+        message.readSlice(Math.min(message.readUnsignedMedium(), message.readableBytes()));
     List<Integer> versions = List.of(Math.min(body.readUnsignedShort(), TLS_1_2));
     shortVector(body.skipBytes(RANDOM)); // The session id.
     List<String> suites =
         numbers(vector(body)).stream().filter(SUITES::containsKey).map(SUITES::get).toList();
     shortVector(body); // The compression methods.
     String name = null;
-    boolean sharesGroup = false;
+    List<Integer> groups = List.of();
     List<String> protocols = List.of();
-    for (ByteBuf all = body.isReadable() ? vector(body) : body; all.isReadable(); ) {
+    ByteBuf all = !whole ? body.skipBytes(Short.BYTES) : body.isReadable() ? vector(body) : body;
+    while (all.isReadable()) {
       int type = all.readUnsignedShort();
+      if (!whole && type != SERVER_NAME && !hasVector(all)) {
+        break;
+      }
       ByteBuf extension = vector(all);
       switch (type) {
         case SERVER_NAME -> name = serverName(extension);
-        case SUPPORTED_GROUPS -> sharesGroup = Context.Group.anyOf(numbers(vector(extension)));
+        case SUPPORTED_GROUPS -> groups = numbers(vector(extension));
         case ALPN -> protocols = protocols(extension);
         case SUPPORTED_VERSIONS -> versions = numbers(shortVector(extension));
         default -> {}
@@ -98,8 +111,8 @@ record Hello(
     }
     boolean tls12 = versions.contains(TLS_1_2);
     boolean tls13 = versions.contains(TLS_1_3);
-    return new Hello(
-        name, protocols, tls13, tls12 ? suites : List.of(), sharesGroup, !tls12 && !tls13);
+    return new ClientHello(
+        name, protocols, tls13, tls12 ? suites : List.of(), groups, !tls12 && !tls13);
   }
 
   private static String serverName(ByteBuf extension) throws SSLException {
@@ -116,7 +129,7 @@ record Hello(
     for (ByteBuf list = vector(extension); list.isReadable(); ) {
       names.add(shortVector(list).toString(ISO_8859_1));
     }
-    return names.stream().filter(Hello::printable).toList();
+    return names.stream().filter(ClientHello::printable).toList();
   }
 
   private static boolean printable(String text) {
@@ -131,6 +144,10 @@ record Hello(
       numbers.add(list.readUnsignedShort());
     }
     return numbers;
+  }
+
+  private static boolean hasVector(ByteBuf bytes) {
+    return bytes.isReadable(Short.BYTES + bytes.getUnsignedShort(bytes.readerIndex()));
   }
 
   private static ByteBuf vector(ByteBuf bytes) {

@@ -2,14 +2,20 @@ package io.drainproxy.tls;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.drainproxy.log.Reasons;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.internal.tcnative.SSL;
 import java.util.List;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
 /** A certificate chain and its private key, inside BoringSSL. */
 final class Identity {
+  /** BoringSSL's words for a wrong key, a wrong password and a damaged file. */
+  private static final Pattern MISTAKE =
+      Pattern.compile("MISMATCH|DECRYPT|PASSWORD|TOO_LONG|BASE64");
+
   /** Where it came from. A renewal has the same place. */
   final String place;
 
@@ -38,13 +44,17 @@ final class Identity {
           entry.keyFile()
               + (entry.keyPem().contains("ENCRYPTED")
                   ? " is encrypted, and tls.password does not open it"
-                  : " holds a malformed key, or one of a kind that TLS does not use");
+                  : " holds a malformed key");
       key = parse(entry.keyPem(), bio -> SSL.parsePrivateKey(bio, entry.password()));
       fault = entry.keyFile() + " is not the key of the first certificate in " + entry.chainFile();
       tryOut();
     } catch (SSLException e) {
+      boolean unusable = chain != 0 && !MISTAKE.matcher(Reasons.of(e)).find();
       free();
-      throw new KeyFault(fault);
+      throw unusable
+          ? new KeyFault(
+              entry.keyFile() + " holds a key that BoringSSL cannot use: " + Reasons.of(e), true)
+          : new KeyFault(fault);
     }
   }
 

@@ -4,15 +4,17 @@ package io.drainproxy.tls;
 final class KeyFault extends Exception {
   private static final long serialVersionUID = 1;
 
-  /** Whether the file belongs to a Secret that is mounted, and has not been filled yet. */
-  final boolean awaited;
+  /**
+   * Whether no setting is wrong: a Secret is yet to be filled, or the key is of an unknown kind.
+   */
+  final boolean tolerated;
 
   KeyFault(String line) {
     this(line, false);
   }
 
-  KeyFault(String line, boolean awaited) {
+  KeyFault(String line, boolean tolerated) {
     super(line);
-    this.awaited = awaited;
+    this.tolerated = tolerated;
   }
 }

@@ -15,6 +15,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.UnrecoverableKeyException;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
@@ -137,10 +138,10 @@ record KeyFiles(TlsKey source, List<String> contents) {
           entries.add(new Entry(file + alias, file, file, chainPem.toString(), keyPem, "", first));
         }
       }
+    } catch (UnrecoverableKeyException | CertificateException e) {
+      throw new KeyFault(file + " opens, but holds a key that Java cannot read", true);
     } catch (IOException | GeneralSecurityException e) {
-      boolean locked =
-          e instanceof UnrecoverableKeyException
-              || e.getCause() instanceof UnrecoverableKeyException;
+      boolean locked = e.getCause() instanceof UnrecoverableKeyException;
       throw new KeyFault(
           file + (locked ? " does not open with tls.password" : " is not a PKCS12 store"));
     }

@@ -31,7 +31,7 @@ final class KeyWatch {
     try {
       return load(KeyFiles.read(source));
     } catch (KeyFault e) {
-      if (!e.awaited) {
+      if (!e.tolerated) {
         throw new UserError(Reasons.oneLine(String.valueOf(e.getMessage())));
       }
       report(String.valueOf(e.getMessage()));
@@ -47,7 +47,7 @@ final class KeyWatch {
       KeyFiles files = read();
       if (!files.equals(seen)) {
         renewed = load(files);
-        LOG.info("using the new TLS key in {}", source);
+        renewed.forEach(_ -> LOG.info("using the new TLS key in {}", source));
       }
     } catch (KeyFault e) {
       fault = e.getMessage();
@@ -71,13 +71,16 @@ final class KeyWatch {
   private List<Identity> load(KeyFiles files) throws KeyFault {
     seen = files;
     List<Identity> identities = new ArrayList<>();
-    try {
-      for (KeyFiles.Entry entry : files.entries()) {
+    for (KeyFiles.Entry entry : files.entries()) {
+      try {
         identities.add(new Identity(entry));
+      } catch (KeyFault e) {
+        if (!e.tolerated) {
+          identities.forEach(Identity::free);
+          throw e;
+        }
+        LOG.warn("{}; TLS with that key is relayed opaque", Reasons.of(e));
       }
-    } catch (KeyFault e) {
-      identities.forEach(Identity::free);
-      throw e;
     }
     loaded = true;
     fault = null;

@@ -177,6 +177,18 @@ class KeysIT {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"rsa-pss", "rsa:2048 -pkeyopt rsa_keygen_primes:3"})
+  void aKeyThatBoringSslCannotUseLeavesItsPortUnread(String kind) {
+    Certificate key = Certificate.make(NAME, List.of(kind.split(" ")));
+
+    sidecar = key.sidecar(startApp(key)).start();
+
+    assertThat(new Curl(key, NAME, sidecar.port()).get("/tls")).startsWith(NAME);
+    assertThat(sidecar.metric("drain_requests_total")).isZero();
+    assertThat(sidecar.log()).containsOnlyOnce("a key that BoringSSL cannot use");
+  }
+
   private int startApp(Certificate key) {
     int port = Ports.free();
     apps.add(key.nodeApp(port));

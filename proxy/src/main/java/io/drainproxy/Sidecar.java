@@ -22,6 +22,7 @@ import io.drainproxy.publish.Publisher;
 import io.drainproxy.redirect.Redirects;
 import io.drainproxy.report.DrainReport;
 import io.drainproxy.report.Json;
+import io.drainproxy.report.TerminationMessage;
 import io.drainproxy.transport.Loop;
 import io.drainproxy.transport.NettyLoop;
 import io.drainproxy.transport.Transport;
@@ -166,7 +167,7 @@ final class Sidecar implements Drain.Listener {
 
   @Override
   public void reported(DrainReport report) {
-    adminLoop.execute(() -> ProcessLog.report(Json.write(report)));
+    adminLoop.execute(() -> ProcessLog.report(Json.write(report), TerminationMessage.of(report)));
     if (publisher != null) {
       adminLoop.execute(() -> publisher.publish(report));
     }

@@ -53,11 +53,14 @@ public final class ProcessLog {
             .orElse(null);
   }
 
-  /** Logs a drain's report ahead of any backlog, and makes it the termination message. */
-  public static void report(String json) {
+  /**
+   * Logs a drain's report ahead of any backlog, and leaves its short form as the termination
+   * message.
+   */
+  public static void report(String json, String message) {
     LineQueue messages = terminationMessages;
     if (messages != null) {
-      messages.addEssential(bytesOf(json));
+      messages.addEssential(bytesOf(message));
     }
     essential(json);
   }

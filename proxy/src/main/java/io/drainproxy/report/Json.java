@@ -23,7 +23,11 @@ public final class Json {
 
   /** Returns the record on one line. */
   public static String write(Record record) {
-    return CODEC.asString(fields(record));
+    return write(fields(record));
+  }
+
+  static String write(Map<String, Object> fields) {
+    return CODEC.asString(fields);
   }
 
   /** Returns the record as maps, lists and plain values, to be put inside other JSON. */

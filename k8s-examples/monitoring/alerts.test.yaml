@@ -125,3 +125,71 @@ tests:
             exp_annotations:
               summary: "shop/full is refusing connections."
               description: Add replicas, or raise limits.connections and the sidecar's memory.
+
+  - name: a request that outlasts the deadline fires before any drain, and clears
+    interval: 1m
+    input_series:
+      - series: 'drain_overlong_requests_total{namespace="shop", pod="slow", port="8000"}'
+        values: 0x5 1x90
+      - series: 'drain_overlong_requests_total{namespace="shop", pod="quick", port="8000"}'
+        values: 0x95
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: DrainDeadlineTooShort
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, pod: slow, port: "8000"}
+            exp_annotations:
+              summary: "shop/slow has requests on port 8000 that take longer than its drain may."
+              description: A drain would not wait for them. Its log gives the grace period that would.
+      - eval_time: 90m
+        alertname: DrainDeadlineTooShort
+        exp_alerts: []
+
+  - name: three restarts fire, though scrapes fail between them, and one does not
+    interval: 1m
+    input_series:
+      - series: 'drain_start_time_seconds{namespace="shop", pod="looping"}'
+        values: 100x2 stale _ 400x2 stale _ 700x2 stale _x4 1200x60
+      - series: 'drain_start_time_seconds{namespace="shop", pod="once"}'
+        values: 100x5 400x70
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: DrainProxyRestarting
+        exp_alerts: []
+      - eval_time: 25m
+        alertname: DrainProxyRestarting
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, pod: looping}
+            exp_annotations:
+              summary: "The sidecar of shop/looping keeps restarting."
+              description: Its previous log and last state say why. If it ran out of memory, raise its limit.
+      - eval_time: 70m
+        alertname: DrainProxyRestarting
+        exp_alerts: []
+
+  - name: a port that stays unrouted for a fault fires, and a usual reason or a moment does not
+    interval: 1m
+    input_series:
+      - series: 'drain_unrouted{namespace="shop", pod="bare", port="8000", reason="no_rules"}'
+        values: 1x20
+      - series: 'drain_unrouted{namespace="shop", pod="busy", port="8000", reason="full"}'
+        values: 0x8 1x2 0x10
+      - series: 'drain_unrouted{namespace="shop", pod="app-down", port="8000", reason="app_down"}'
+        values: 1x20
+      - series: 'drain_unrouted{namespace="shop", pod="unreadable", port="8000", reason="unreadable"}'
+        values: 1x20
+      - series: 'drain_unrouted{namespace="shop", pod="drained", port="8000", reason="drained"}'
+        values: 1x20
+      - series: 'drain_unrouted{namespace="shop", pod="restarted", port="8000", reason="restarted"}'
+        values: 1x20
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: DrainPortNotRouted
+        exp_alerts: []
+      - eval_time: 11m
+        alertname: DrainPortNotRouted
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, pod: bare, port: "8000", reason: no_rules}
+            exp_annotations:
+              summary: "Traffic bypasses the sidecar of shop/bare on port 8000: no_rules."
+              description: A drain cannot see that traffic. Its log says what to change.

@@ -1,6 +1,7 @@
 # A Prometheus rule file. For the Prometheus Operator, put "groups" under the spec of a PrometheusRule.
 # A drained pod is gone seconds later, so the rules about drains look back instead of using "for".
 # No rule fires on the outcome unverified, which means that nothing is known to be lost.
+# The outcomes lossy and deadline always mean a loss, or work left undone.
 groups:
   - name: drain-proxy
     rules:
@@ -53,3 +54,25 @@ groups:
         annotations:
           summary: "{{ $labels.namespace }}/{{ $labels.pod }} is refusing connections."
           description: Add replicas, or raise limits.connections and the sidecar's memory.
+      - alert: DrainDeadlineTooShort
+        expr: sum by (namespace, pod, port) (increase(drain_overlong_requests_total[1h])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.pod }} has requests on port {{ $labels.port }} that take longer than its drain may."
+          description: A drain would not wait for them. Its log gives the grace period that would.
+      - alert: DrainProxyRestarting
+        expr: max by (namespace, pod) (changes(drain_start_time_seconds[30m])) >= 3
+        labels:
+          severity: warning
+        annotations:
+          summary: "The sidecar of {{ $labels.namespace }}/{{ $labels.pod }} keeps restarting."
+          description: Its previous log and last state say why. If it ran out of memory, raise its limit.
+      - alert: DrainPortNotRouted
+        expr: max by (namespace, pod, port, reason) (drain_unrouted{reason!~"app_down|unreadable|drained|restarted"}) == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Traffic bypasses the sidecar of {{ $labels.namespace }}/{{ $labels.pod }} on port {{ $labels.port }}: {{ $labels.reason }}."
+          description: A drain cannot see that traffic. Its log says what to change.

@@ -76,7 +76,7 @@ public final class App {
     this.settings = settings;
     this.addresses = addresses;
     this.workers = workers;
-    this.client = new AppClient(addresses, settings.work().headers());
+    this.client = new AppClient(settings, addresses, PodAddresses::contains);
     this.trafficPorts = settings.ports().stream().map(PortMapping::app).distinct().toList();
     Stream<PortMapping.Target> workPorts =
         settings.workEndpoints().filter(Endpoint::inPod).map(e -> new PortMapping.Tcp(e.port()));

@@ -1,5 +1,6 @@
 package io.drainproxy.app;
 
+import io.drainproxy.app.WorkCountReader.Count;
 import io.drainproxy.config.Endpoint;
 import io.drainproxy.config.WorkCheck;
 import io.drainproxy.config.WorkSettings;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -17,7 +19,7 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Winds down the app's background work, for one drain. Its methods block, but for the getter. */
+/** Winds down the app's background work, for one drain. Its methods block, but for the getters. */
 final class BackgroundWork {
   private static final Logger LOG = LoggerFactory.getLogger(BackgroundWork.class);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
@@ -29,7 +31,7 @@ final class BackgroundWork {
 
   private final WorkSettings settings;
   private final AppClient client;
-  private final Map<String, Double> answers = new ConcurrentHashMap<>();
+  private final Map<String, Count> answers = new ConcurrentHashMap<>();
   private final Map<String, String> failures = new HashMap<>();
 
   BackgroundWork(WorkSettings settings, AppClient client) {
@@ -37,8 +39,10 @@ final class BackgroundWork {
     this.client = client;
   }
 
-  static double ask(AppClient client, WorkCheck check) throws IOException {
-    return client.get(check.endpoint(), body -> WorkCountReader.read(body, check.series()));
+  static Count ask(AppClient client, WorkCheck check) throws IOException {
+    WorkCountReader reader = new WorkCountReader(check);
+    client.get(check.endpoint(), reader::take);
+    return reader.result();
   }
 
   /** Tells one endpoint that the drain has begun. Only a POST that reached nobody is repeated. */
@@ -83,9 +87,9 @@ final class BackgroundWork {
 
   private boolean reportsNone(WorkCheck check) {
     try {
-      double count = ask(client, check);
+      Count count = ask(client, check);
       answers.put(check.name(), count);
-      return count == 0;
+      return count.value() == 0;
     } catch (IOException e) {
       answers.remove(check.name());
       String cause = String.valueOf(e.getMessage());
@@ -96,11 +100,17 @@ final class BackgroundWork {
     }
   }
 
+  /** Returns advice if the latest answers show that a check cannot see all of the app's work. */
+  Optional<String> blindSpot() {
+    return answers.values().stream().flatMap(count -> count.blindSpot().stream()).findFirst();
+  }
+
   Map<String, OptionalDouble> pending() {
     Map<String, OptionalDouble> pending = new LinkedHashMap<>();
     for (WorkCheck check : settings.checks()) {
-      Double count = answers.get(check.name());
-      pending.put(check.name(), count == null ? OptionalDouble.empty() : OptionalDouble.of(count));
+      Count count = answers.get(check.name());
+      pending.put(
+          check.name(), count == null ? OptionalDouble.empty() : OptionalDouble.of(count.value()));
     }
     return pending;
   }

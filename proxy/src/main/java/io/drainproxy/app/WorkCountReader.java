@@ -1,16 +1,18 @@
 package io.drainproxy.app;
 
 import io.drainproxy.config.Series;
+import io.drainproxy.config.WorkCheck;
+import io.netty.buffer.ByteBuf;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.Reader;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,59 +30,62 @@ final class WorkCountReader {
   private static final Pattern LABEL =
       Pattern.compile("(\\w+)\\s*=\\s*\"((?:[^\"\\\\]++|\\\\.)*+)\"");
 
-  private final List<Series> series;
+  /** How much work is left, and why there may be more. */
+  record Count(double value, Optional<String> blindSpot) {
+    @Override
+    public String toString() {
+      return value + blindSpot.map(advice -> ", but " + advice).orElse("");
+    }
+  }
+
+  private final WorkCheck check;
+  private final List<Series> watched;
   private final Set<Series> seen = new HashSet<>();
+  private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+  private final long deadline = System.nanoTime() + LONGEST_TIME.toNanos();
+  private long total;
   private double sum;
   private int numbers;
 
-  private WorkCountReader(List<Series> series) {
-    this.series = series;
+  /** Sums the check's series in Prometheus text or, given none, reads a plain number. */
+  WorkCountReader(WorkCheck check) {
+    this.check = check;
+    this.watched = new ArrayList<>(check.series());
+    for (WorkCheck.BlindSpot spot : check.blindSpots()) {
+      watched.addAll(spot.signs());
+      watched.addAll(spot.remedies());
+    }
   }
 
-  /**
-   * Sums the series in Prometheus text or, given none, reads a plain number.
-   *
-   * @throws IOException saying why the answer is no count
-   */
-  static double read(InputStream answer, List<Series> series) throws IOException {
-    WorkCountReader count = new WorkCountReader(series);
-    Reader text = new InputStreamReader(answer, StandardCharsets.UTF_8);
-    long deadline = System.nanoTime() + LONGEST_TIME.toNanos();
-    StringBuilder line = new StringBuilder();
-    char[] chunk = new char[8192];
-    long total = 0;
-    for (int length; (length = text.read(chunk)) >= 0; ) {
-      total += length;
-      if (total > LONGEST_ANSWER || line.length() > LONGEST_LINE) {
+  void take(ByteBuf piece) throws IOException {
+    total += piece.readableBytes();
+    while (piece.isReadable()) {
+      int length = piece.bytesBefore((byte) '\n');
+      piece.readBytes(buffer, length < 0 ? piece.readableBytes() : length + 1);
+      if (total > LONGEST_ANSWER || buffer.size() > LONGEST_LINE) {
         throw new IOException("the answer is over 64 MiB, or has a line over 64 KiB");
       }
-      if (System.nanoTime() - deadline > 0) {
-        throw new IOException("the answer took over " + LONGEST_TIME.toSeconds() + "s");
-      }
-      for (int i = 0; i < length; i++) {
-        if (chunk[i] == '\n') {
-          count.add(line);
-        } else {
-          line.append(chunk[i]);
-        }
+      if (length >= 0) {
+        endLine();
       }
     }
-    count.add(line);
-    return count.result();
+    if (System.nanoTime() - deadline > 0) {
+      throw new IOException("the answer took over " + LONGEST_TIME.toSeconds() + "s");
+    }
   }
 
-  private void add(StringBuilder buffer) throws IOException {
-    String line = buffer.toString().strip();
-    buffer.setLength(0);
+  private void endLine() throws IOException {
+    String line = buffer.toString(StandardCharsets.UTF_8).strip();
+    buffer.reset();
     if (line.isEmpty()) {
       return;
     }
-    if (series.isEmpty()) {
+    if (watched.isEmpty()) {
       if (++numbers > 1 || !NUMBER.matcher(line).matches()) {
         throw new IOException("the answer is not a plain number; for Prometheus text, name series");
       }
       sum = Double.parseDouble(line);
-    } else if (series.stream().anyMatch(wanted -> isSampleOf(wanted, line))) {
+    } else if (watched.stream().anyMatch(wanted -> isSampleOf(wanted, line))) {
       addSample(line);
     }
   }
@@ -101,30 +106,38 @@ final class WorkCountReader {
       labels.put(label.group(1), label.group(2));
     }
     List<Series> matching =
-        series.stream().filter(s -> s.matches(sample.group(1), labels)).toList();
-    if (matching.isEmpty()) {
+        watched.stream().filter(s -> s.matches(sample.group(1), labels)).toList();
+    seen.addAll(matching);
+    if (matching.stream().noneMatch(check.series()::contains)) {
       return;
     }
     if (!NUMBER.matcher(sample.group(3)).matches()) {
       throw new IOException("a sample of " + sample.group(1) + " is not a number of zero or more");
     }
-    seen.addAll(matching);
     sum += Double.parseDouble(sample.group(3));
     numbers++;
   }
 
-  private double result() throws IOException {
-    for (Series wanted : series) {
+  /** Ends the answer, or throws the reason why it is no count. */
+  Count result() throws IOException {
+    endLine();
+    for (Series wanted : check.series()) {
       if (!wanted.optional() && !seen.contains(wanted)) {
         throw new IOException("the answer has no matching sample of " + wanted.name());
       }
     }
     if (numbers == 0) {
-      throw new IOException(series.isEmpty() ? "the answer is empty" : "no series is present");
+      throw new IOException(watched.isEmpty() ? "the answer is empty" : "no series is present");
     }
     if (Double.isInfinite(sum)) {
       throw new IOException("the count is infinite");
     }
-    return sum;
+    return new Count(
+        sum,
+        check.blindSpots().stream()
+            .filter(spot -> spot.signs().stream().anyMatch(seen::contains))
+            .filter(spot -> spot.remedies().stream().noneMatch(seen::contains))
+            .map(WorkCheck.BlindSpot::advice)
+            .findFirst());
   }
 }

@@ -21,7 +21,13 @@ public record Series(String name, List<Label> labels, boolean optional) {
   /** A label that must have, or must not have, a value. The value keeps the format's escapes. */
   public record Label(String name, String value, boolean equal) {}
 
-  static Series parse(String text) {
+  static List<Series> parseSum(String text) {
+    return Values.split(text.replaceAll("\\s+\\{", "{"), "+ \t").stream()
+        .map(Series::parse)
+        .toList();
+  }
+
+  private static Series parse(String text) {
     Matcher form = FORM.matcher(text);
     if (!form.matches()) {
       throw new IllegalArgumentException(EXPECTED);

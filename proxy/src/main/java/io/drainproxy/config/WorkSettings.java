@@ -1,5 +1,6 @@
 package io.drainproxy.config;
 
+import io.drainproxy.config.WorkCheck.BlindSpot;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,22 +20,40 @@ public record WorkSettings(List<Endpoint> notified, List<WorkCheck> checks, List
         "spring=/actuator/prometheus executor_active_threads"
             + " + executor_queued_tasks{name=\"applicationTaskExecutor\"}?"
             + " + tasks_scheduled_execution_active_seconds_count?"
-            + " + tasks_scheduled_execution_active_seconds_gcount?");
+            + " + tasks_scheduled_execution_active_seconds_gcount?",
+        new BlindSpot(
+            "executor_active_threads",
+            "executor_active_threads{name=applicationTaskExecutor} executor_active_threads{name=taskExecutor}",
+            "Spring's default executor has no series, so @Async jobs may be unseen: on virtual threads add the recipe's VirtualThreadCount; otherwise name your pools in work.checks, in place of work.preset"),
+        new BlindSpot(
+            "tasks_scheduled_execution_seconds_count",
+            "tasks_scheduled_execution_active_seconds_count tasks_scheduled_execution_active_seconds_gcount executor_active_threads{name=taskScheduler}",
+            "running @Scheduled tasks are unseen: set management.metrics.observations.include-active-long-task-timer=true"),
+        new BlindSpot(
+            "kafka_consumer_connection_count spring_kafka_listener_seconds_count spring_rabbitmq_listener_seconds_count",
+            "",
+            "a message listener's work is unseen: stop it by work.notify and count it in work.checks, in place of work.preset"));
 
     private final String check;
 
-    Preset(String check) {
+    @SuppressWarnings("ImmutableEnumChecker") // List.of makes it so.
+    private final List<BlindSpot> blindSpots;
+
+    Preset(String check, BlindSpot... blindSpots) {
       this.check = check;
+      this.blindSpots = List.of(blindSpots);
+    }
+
+    WorkCheck at(Optional<Integer> port) {
+      return WorkCheck.parse(check, port, blindSpots);
     }
   }
 
   static WorkSettings read(Values values, Optional<Integer> port) {
     List<WorkCheck> checks =
-        new ArrayList<>(values.list("work.checks", text -> WorkCheck.parse(text, port)));
+        new ArrayList<>(values.list("work.checks", text -> WorkCheck.parse(text, port, List.of())));
     values
-        .optional(
-            "work.preset",
-            text -> WorkCheck.parse(Values.choice(text, Preset.values()).check, port))
+        .optional("work.preset", text -> Values.choice(text, Preset.values()).at(port))
         .ifPresent(checks::add);
     return new WorkSettings(
         values.list("work.notify", text -> Endpoint.parse(text, port)),
@@ -50,7 +69,7 @@ public record WorkSettings(List<Endpoint> notified, List<WorkCheck> checks, List
       for (int n = 2; !names.add(name); n++) {
         name = check.name() + "-" + n;
       }
-      named.add(new WorkCheck(name, check.endpoint(), check.series()));
+      named.add(new WorkCheck(name, check.endpoint(), check.series(), check.blindSpots()));
     }
     return List.copyOf(named);
   }

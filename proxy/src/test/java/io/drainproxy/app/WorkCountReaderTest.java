@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainproxy.config.Settings;
-import java.io.ByteArrayInputStream;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
@@ -25,10 +25,44 @@ class WorkCountReaderTest {
       """;
 
   private static double read(String series, String answer) throws IOException {
-    Settings settings = Settings.load(Map.of("DRAIN_WORK_CHECKS", "/m " + series), null);
-    return WorkCountReader.read(
-        new ByteArrayInputStream(answer.getBytes(StandardCharsets.UTF_8)),
-        settings.work().checks().getFirst().series());
+    return count(Map.of("DRAIN_WORK_CHECKS", "/m " + series), answer).value();
+  }
+
+  private static WorkCountReader.Count count(Map<String, String> settings, String answer)
+      throws IOException {
+    WorkCountReader reader =
+        new WorkCountReader(Settings.load(settings, null).work().checks().getFirst());
+    for (byte each : answer.getBytes(StandardCharsets.UTF_8)) {
+      reader.take(Unpooled.wrappedBuffer(new byte[] {each}));
+    }
+    return reader.result();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "executor_active_threads 0 | @Async",
+        "executor_active_threads{name=\"mail\"} 0 | @Async",
+        "DEFAULT;tasks_scheduled_execution_seconds_count 8 | @Scheduled",
+        "DEFAULT;kafka_consumer_connection_count{client_id=\"a\"} NaN | listener",
+        "DEFAULT;spring_kafka_listener_seconds_count 70 | listener",
+        "DEFAULT |",
+        "DEFAULT;tasks_scheduled_execution_seconds_count 8;tasks_scheduled_execution_active_seconds_count 0 |",
+        "DEFAULT;tasks_scheduled_execution_seconds_count 8;executor_active_threads{name=\"taskScheduler\"} 0 |"
+      })
+  void theSpringPresetSaysWhatItCannotSeeAndDoesNotCountTheSigns(String lines, String unseen)
+      throws IOException {
+    String page =
+        lines
+            .replace("DEFAULT", "executor_active_threads{name=\"applicationTaskExecutor\"} 0")
+            .replace(';', '\n');
+
+    WorkCountReader.Count count = count(Map.of("DRAIN_WORK_PRESET", "spring"), page);
+
+    assertThat(count.value()).isZero();
+    assertThat(count.blindSpot().isPresent()).isEqualTo(unseen != null);
+    count.blindSpot().ifPresent(advice -> assertThat(advice).contains(unseen));
   }
 
   @ParameterizedTest

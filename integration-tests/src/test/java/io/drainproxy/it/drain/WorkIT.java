@@ -2,19 +2,32 @@ package io.drainproxy.it.drain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.Certificate;
 import io.drainproxy.it.support.Json;
 import io.drainproxy.it.support.Message;
 import io.drainproxy.it.support.Ports;
 import io.drainproxy.it.support.Sidecar;
+import io.drainproxy.it.support.SidecarSetup;
+import io.drainproxy.it.support.SocketApp;
 import io.drainproxy.it.support.Wait;
+import io.drainproxy.it.support.Wire;
 import io.drainproxy.it.support.WithApp;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Work that no request shows holds the drain, for as long as its checks do not say zero. */
 class WorkIT extends WithApp {
+  private final Set<String> calls = ConcurrentHashMap.newKeySet();
   private volatile String answer = Message.response(200, "2");
 
   @BeforeEach
@@ -113,5 +126,94 @@ class WorkIT extends WithApp {
     assertThat(sidecar.drain()).startsWith("drained");
     app.awaitRequest("/pause");
     assertThat(sidecar.log()).contains("/broken", "/nobody");
+  }
+
+  @Test
+  void anAppThatChecksHostIsAskedByANameThatItTakesAndNotifiedOnce() {
+    app.route("/pending", request -> onlyFor("localhost:" + app.port(), request));
+    app.route("/pause", request -> onlyFor("localhost:" + app.port(), request));
+    start(setup -> withWork(setup, ""));
+
+    assertThat(sidecar.drain()).isEqualTo(CLEAN);
+    assertThat(app.received("/pause"))
+        .filteredOn(request -> request.header("Host").startsWith("localhost"))
+        .hasSize(1);
+  }
+
+  @Test
+  void aHostInTheHeadersIsTheOnlyOneSent() {
+    app.route("/pending", request -> onlyFor("shop.example", request));
+    start(setup -> withWork(setup, "").set("work.headers", "host: shop.example"));
+
+    assertThat(sidecar.drain()).isEqualTo(CLEAN);
+    assertThat(app.received())
+        .allSatisfy(
+            request ->
+                assertThat(request.head().toLowerCase(Locale.ROOT))
+                    .containsOnlyOnce("host:")
+                    .contains("host: shop.example"));
+  }
+
+  @Test
+  void onlyARelayedPortGetsAProxyHeader() {
+    answer = Message.response(200, "0");
+    try (SocketApp expecting = new SocketApp(this::answerAfterProxyHeader)) {
+      sidecar =
+          withWork(Sidecar.inFrontOf(expecting.port()), "")
+              .set("client-address", "proxy-v2")
+              .set("work.checks", "/pending, :" + app.port() + "/pending")
+              .set("stop.url", "/quit")
+              .start();
+
+      sidecar.hook();
+
+      Wait.untilAsserted(() -> assertThat(calls).contains("/pause", "/pending", "/quit"));
+      assertThat(app.received("/pending")).isNotEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anAppThatServesOnlyItsOwnTlsIsReachedByAMarkedPortOrAnHttpsUrl(boolean marked)
+      throws IOException {
+    Certificate key = Certificate.forName("shop.example");
+    ServerSocket listener =
+        key.context()
+            .getServerSocketFactory()
+            .createServerSocket(Ports.free(), 50, InetAddress.getByName(Wire.LOOPBACK));
+    try (SocketApp secure = new SocketApp(listener, this::answerZero)) {
+      String base = marked ? "" : "https://localhost:" + secure.port();
+      SidecarSetup setup = marked ? key.sidecar(secure.port()) : Sidecar.inFrontOf(secure.port());
+      sidecar = withWork(setup, base).set("stop.url", base + "/quit").start();
+
+      sidecar.hook();
+
+      Wait.untilAsserted(() -> assertThat(calls).contains("/pause", "/pending", "/quit"));
+    }
+  }
+
+  private static SidecarSetup withWork(SidecarSetup setup, String base) {
+    return setup
+        .withoutSettling()
+        .set("grace-period", "12s")
+        .set("work.notify", base + "/pause")
+        .set("work.checks", base + "/pending");
+  }
+
+  private static String onlyFor(String host, Message request) {
+    return Message.response(host.equals(request.header("Host")) ? 200 : 400, "0");
+  }
+
+  private void answerAfterProxyHeader(Wire wire) {
+    String fixed = wire.read(16);
+    if (fixed.startsWith("\r\n\r\n\0\r\nQUIT\n")) {
+      wire.read(fixed.charAt(15));
+      answerZero(wire);
+    }
+  }
+
+  private void answerZero(Wire wire) {
+    calls.add(wire.read().target());
+    wire.send(Message.response(200, "0"));
   }
 }

@@ -49,6 +49,14 @@ class SpringBootIT {
     result.assertOnlyTheProtectedRunPrinted(PRE_DESTROY);
   }
 
+  @Test
+  void virtualThreadsBesideAnIdlePoolAreKnownToBeUnseen() {
+    pod.start(List.of("spring.threads.virtual.enabled=true", "app.crowding=true"))
+        .protect(Map.of("work.preset", "spring"));
+
+    pod.sidecar().process().awaitOutput("@Async jobs may be unseen");
+  }
+
   @Nested
   class ASlowRequestAndQueuedJobsWithAManagementPort {
     private final int managementPort = Ports.free();
@@ -141,6 +149,8 @@ class SpringBootIT {
     private final List<String> properties =
         List.of(
             "spring.threads.virtual.enabled=true",
+            "app.count-virtual-threads=true",
+            "app.crowding=true",
             "app.scheduling=true",
             "management.metrics.observations.include-active-long-task-timer=true",
             "management.metrics.distribution.percentiles-histogram.all=true");
@@ -165,8 +175,8 @@ class SpringBootIT {
 
       CompletableFuture<Message> hook = pod.sidecar().hook();
 
-      // Two running threads, and the report once more in the timer of scheduled tasks.
-      pod.sidecar().awaitMetric(3, "drain_pending_work", "check=spring");
+      // The job's thread, and the report in the timer of scheduled tasks.
+      pod.sidecar().awaitMetric(2, "drain_pending_work", "check=spring");
       assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
       assertThat(pod.app().awaitSuccess()).containsSubsequence("job finished", PRE_DESTROY);
     }

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -156,6 +157,11 @@ final class AppWatcher implements DrainedApp {
     }
     requestsOver.countDown();
     return workDone;
+  }
+
+  @Override
+  public Optional<String> blindSpot() {
+    return work.blindSpot();
   }
 
   @Override

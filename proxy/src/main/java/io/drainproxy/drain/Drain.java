@@ -50,6 +50,9 @@ public final class Drain {
   /** It has not by {@code settle.max}, and may be waiting for the app's own signal. */
   private record StillArriving() implements State {}
 
+  /** The leases have been given up, and the last connections that they brought are served. */
+  private record SteppingAside(long since) implements State {}
+
   /** Refuses new connections, and waits for what is left. */
   private record Draining() implements State {}
 
@@ -99,7 +102,7 @@ public final class Drain {
 
               @Override
               public boolean awaitsEmptiness() {
-                return state instanceof StillArriving || state instanceof Draining;
+                return !(state instanceof Settling || state instanceof Signalled);
               }
 
               @Override
@@ -133,6 +136,7 @@ public final class Drain {
           switch (state) {
             case Settling _ -> settle(current, now);
             case StillArriving _ -> serveOn(current, now);
+            case SteppingAside(long since) -> stepAside(current, since, now);
             case Draining _ -> current.waitIsOver(now) ? signal(current, now) : state;
             case Signalled(Aftermath aftermath) -> follow(aftermath, now);
           };
@@ -175,7 +179,17 @@ public final class Drain {
       return state;
     }
     current.verdict.stillArriving(current.lastArrival());
-    return signal(current, now);
+    if (!parts.traffic().redirected()) {
+      return signal(current, now);
+    }
+    current.attempt(parts.traffic()::handOver);
+    return new SteppingAside(now());
+  }
+
+  private State stepAside(Run current, long since, long now) {
+    boolean done =
+        now - since >= TICK.toNanos() && current.connections.holding(now).findAny().isEmpty();
+    return done || current.past(budget.deadline(), now) ? signal(current, now) : state;
   }
 
   private State refuse(Run current, long now) {

@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,9 @@ public interface DrainedApp {
 
   /** Says that the last request is over; returns whether the checks have since reported no work. */
   boolean awaitWork();
+
+  /** Says what work the checks cannot see, if their answers show any. */
+  Optional<String> blindSpot();
 
   /** Returns each check's latest answer, which is empty if it has given none. */
   Map<String, OptionalDouble> pendingWork();

@@ -34,6 +34,7 @@ record Handover(Run run, Drain.Parts parts, Settings settings) {
     run.app.bypassing().stream()
         .filter(bypass -> bypass.activity().inDoubt(settings.budget(), run.elapsed(now)))
         .forEach(this::record);
+    run.app.blindSpot().ifPresent(verdict::unseen);
     if (!run.app.awaitWork()) {
       // The checks that count come after the last request, so there may have been none.
       verdict.workLeft(

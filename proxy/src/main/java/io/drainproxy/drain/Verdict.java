@@ -45,9 +45,13 @@ final class Verdict {
     harm = harm == Harm.NONE ? Harm.UNSEEN : harm;
   }
 
-  void arrivalsHidden(String why) {
+  void unseen(String why) {
     unseen();
-    advice.add("new connections could not be counted, because " + why);
+    advice.add(why);
+  }
+
+  void arrivalsHidden(String why) {
+    unseen("new connections could not be counted, because " + why);
   }
 
   void stillArriving(Duration lastArrival) {

@@ -22,7 +22,7 @@ public enum Unrouted implements Labelled {
       false,
       "the proxy cannot read its protocol, and so takes it only in a drain; if that is TLS, give the"
           + " proxy the app's key and mark the port /tls"),
-  DRAINED(false, "a drain has closed it, or has let the app stop");
+  DRAINED(false, "a drain has stopped taking them");
 
   private final boolean hidesArrivals;
   private final String explanation;

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -41,6 +42,7 @@ public final class Stage implements DrainedApp, Drain.Listener {
   OptionalDouble jobs = OptionalDouble.of(0);
 
   boolean ownHookSeen;
+  String blindSpot;
   boolean finished;
   int watches;
   Duration stopLimit;
@@ -188,6 +190,11 @@ public final class Stage implements DrainedApp, Drain.Listener {
   @Override
   public boolean awaitWork() {
     return jobs.equals(OptionalDouble.of(0));
+  }
+
+  @Override
+  public Optional<String> blindSpot() {
+    return Optional.ofNullable(blindSpot);
   }
 
   @Override

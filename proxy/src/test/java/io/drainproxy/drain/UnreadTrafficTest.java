@@ -98,6 +98,14 @@ class UnreadTrafficTest {
   }
 
   @Test
+  void workThatACheckCannotSeeIsUnverifiedToo() {
+    Stage stage = new Stage();
+    stage.blindSpot = "the check cannot see listeners";
+    assertThat(stage.hook().pass("5s").answers).containsExactly(Outcome.UNVERIFIED);
+    assertThat(stage.appIs(GONE).report().advice()).containsExactly(stage.blindSpot);
+  }
+
+  @Test
   void newDirectConnectionsAreArrivals() {
     Stage stage = new Stage().hook();
     for (int second = 0; second < 12; second++) {

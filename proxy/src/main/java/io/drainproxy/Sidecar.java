@@ -18,10 +18,12 @@ import io.drainproxy.drain.Trigger;
 import io.drainproxy.exchange.Ledger;
 import io.drainproxy.log.Faults;
 import io.drainproxy.log.ProcessLog;
+import io.drainproxy.metrics.Build;
 import io.drainproxy.publish.Publisher;
 import io.drainproxy.redirect.Redirects;
 import io.drainproxy.report.DrainReport;
 import io.drainproxy.report.Json;
+import io.drainproxy.report.TerminationMessage;
 import io.drainproxy.transport.Loop;
 import io.drainproxy.transport.NettyLoop;
 import io.drainproxy.transport.Transport;
@@ -29,6 +31,7 @@ import io.netty.channel.IoEventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -58,6 +61,7 @@ final class Sidecar implements Drain.Listener {
       Executors.newCachedThreadPool(new DefaultThreadFactory("worker", true));
   private final Scrapers scrapers = new Scrapers();
   private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+  private final Arrivals arrivals;
   private final App app;
   private final Relay relay;
   private final Drain drain;
@@ -69,7 +73,7 @@ final class Sidecar implements Drain.Listener {
     this.settings = settings;
     this.publisher = settings.report().isOn() ? new Publisher(settings.report()) : null;
     AppAddresses addresses = new AppAddresses(settings);
-    Arrivals arrivals = new Arrivals(settings.budget());
+    this.arrivals = new Arrivals(settings.budget());
     this.app = new App(settings, addresses, workers);
     Loop loop = new NettyLoop(transport, relayLoop);
     MemoryBudget memory = new MemoryBudget(MemoryLimit.current());
@@ -96,7 +100,14 @@ final class Sidecar implements Drain.Listener {
     Thread onSignal = new Thread(this::drainAndExit, "signal");
     Runtime.getRuntime().addShutdownHook(onSignal);
     try {
-      Core core = new Core(relayLoop, drain, relay, scrapers);
+      Core core =
+          new Core(
+              relayLoop,
+              drain,
+              relay,
+              scrapers,
+              arrivals,
+              new Build(Version.current(), Instant.now()));
       Admin.start(settings, transport, adminLoop, core, app, workers);
     } catch (RuntimeException e) {
       Runtime.getRuntime().removeShutdownHook(onSignal);
@@ -166,7 +177,7 @@ final class Sidecar implements Drain.Listener {
 
   @Override
   public void reported(DrainReport report) {
-    adminLoop.execute(() -> ProcessLog.report(Json.write(report)));
+    adminLoop.execute(() -> ProcessLog.report(Json.write(report), TerminationMessage.of(report)));
     if (publisher != null) {
       adminLoop.execute(() -> publisher.publish(report));
     }

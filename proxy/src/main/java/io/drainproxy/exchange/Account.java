@@ -3,23 +3,26 @@ package io.drainproxy.exchange;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The exchanges of one connection. Each is first unanswered, then perhaps answered, and then ends
- * in {@link #settle}, the only place where a result is given. An answered exchange stays until the
+ * in {@link #settle}. Only {@link #count} gives a result. An answered exchange stays until the
  * client is known to have its last byte.
  */
 public final class Account {
   /** So many exchanges a connection may always have, however full the ledger is. */
   private static final int OWN_ROOM = 16;
 
-  final PortBook book;
+  final PortLedger book;
   private final Ledger ledger;
   private final InetAddress client;
   private final Chain unanswered = new Chain();
   private final Chain answered = new Chain();
 
-  Account(Ledger ledger, PortBook book, InetAddress client) {
+  Account(Ledger ledger, PortLedger book, InetAddress client) {
     this.ledger = ledger;
     this.book = book;
     this.client = client;
@@ -95,6 +98,21 @@ public final class Account {
     }
   }
 
+  /**
+   * The app is being signalled. The unanswered exchanges for which there is a result are counted
+   * now, though they go on. The others are cut if the app then fails them.
+   */
+  public void handOver(Function<Exchange, @Nullable Result> results, long now) {
+    forEach(
+        exchange -> {
+          Result result = exchange.unanswered() ? results.apply(exchange) : null;
+          exchange.outlivedDrain = result == null && !exchange.counted;
+          if (result != null) {
+            count(exchange, result, now);
+          }
+        });
+  }
+
   /** Ends every exchange whose answer has not been received. */
   public void endAnswered(Result result, long now) {
     for (Exchange oldest; (oldest = answered.first()) != null; ) {
@@ -107,11 +125,18 @@ public final class Account {
     ledger.reuse(exchange);
   }
 
-  private void settle(Exchange exchange, Result result, long now) {
+  private void settle(Exchange exchange, Result seen, long now) {
     remove(exchange);
+    if (!exchange.counted) {
+      count(exchange, seen == Result.APP_FAILED && exchange.outlivedDrain ? Result.CUT : seen, now);
+    }
+  }
+
+  private void count(Exchange exchange, Result result, long now) {
+    exchange.counted = true;
     book.record(result);
     DrainPage page = ledger.page();
-    if (page != null && !exchange.probe()) {
+    if (page != null && (!exchange.probe() || result == Result.MISSED || result == Result.CUT)) {
       page.record(result, result.isLoss() ? entry(exchange, now) : null);
       if (result == Result.MISSED) {
         page.missedAt(now);
@@ -140,6 +165,12 @@ public final class Account {
 
   public void forEachUnanswered(Consumer<Exchange> action) {
     unanswered.forEach(action);
+  }
+
+  public boolean any(Predicate<Exchange> which) {
+    boolean[] found = {false};
+    forEach(exchange -> found[0] |= which.test(exchange));
+    return found[0];
   }
 
   void forEach(Consumer<Exchange> action) {

@@ -10,7 +10,9 @@ import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The results of the exchanges that have ended during one drain, leaving out probes. */
+/**
+ * The results of the exchanges that have ended during one drain, and of probes that the proxy lost.
+ */
 public final class DrainPage {
   /** The report is also the termination message, which holds 4 KiB. */
   private static final int MOST_NAMED = 5;
@@ -33,6 +35,9 @@ public final class DrainPage {
     results[result.ordinal()]++;
     if (lost == null) {
       return;
+    }
+    if (result != Result.UNVERIFIED && firstLosses.size() == MOST_NAMED) {
+      firstLosses.removeIf(each -> each.result() == Result.UNVERIFIED); // A known loss comes first.
     }
     if (firstLosses.size() < MOST_NAMED) {
       firstLosses.add(new Loss(result, lost));

@@ -38,6 +38,12 @@ public final class Exchange {
 
   Result ifReceived = Result.DELIVERED;
 
+  /** Whether it was in flight when a drain had the app signalled. */
+  boolean outlivedDrain;
+
+  /** Whether it was given its result then, and so gets none when it ends. */
+  boolean counted;
+
   private Kind kind = Kind.REQUEST;
   private long since;
   private boolean probe;
@@ -54,12 +60,19 @@ public final class Exchange {
     state = State.UNANSWERED;
     kind = firstKind;
     since = now;
+    forgetDrain();
     probe = false;
     listed = false;
     endable = false;
-    endWanted = EndWanted.NO;
     method = null;
     pathLength = 0;
+  }
+
+  /** One that outlives a drain is like any other to the next. */
+  public void forgetDrain() {
+    outlivedDrain = false;
+    counted = false;
+    endWanted = EndWanted.NO;
   }
 
   public Kind kind() {
@@ -80,7 +93,7 @@ public final class Exchange {
     return state == State.UNANSWERED;
   }
 
-  /** Whether {@code settle.ignore} covers it, so that it is no arrival and spoils no drain. */
+  /** Whether {@code settle.ignore} covers it, so that it is no arrival. */
   public boolean probe() {
     return probe;
   }
@@ -98,14 +111,23 @@ public final class Exchange {
     this.listed = listed;
   }
 
-  /** Whether it is taken never to finish by itself. */
+  /** Whether it is known never to finish by itself, so that a drain should give it an end. */
   public boolean endless() {
-    return listed || kind == Kind.WEBSOCKET || kind == Kind.EVENT_STREAM;
+    return listed || kind == Kind.WEBSOCKET;
+  }
+
+  /** Whether it is an ordinary request, which ends with its answer. */
+  public boolean finite() {
+    return !listed && (kind == Kind.REQUEST || kind == Kind.HTTP2_STREAM);
   }
 
   /** Whether its client can ask again. Any other stream of events is an answer in instalments. */
   public boolean repeatable() {
     return listed || "GET".equals(method);
+  }
+
+  public boolean outlivedDrain() {
+    return outlivedDrain;
   }
 
   /** Whether its protocol could give it a proper end before the app does. */

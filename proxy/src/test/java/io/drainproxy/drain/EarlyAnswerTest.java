@@ -1,6 +1,5 @@
 package io.drainproxy.drain;
 
-import static io.drainproxy.drain.AppWatch.Presence.GONE;
 import static io.drainproxy.drain.Stage.GET;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -59,10 +58,11 @@ class EarlyAnswerTest {
 
   @ParameterizedTest
   @EnumSource
-  void oneThatIsUnfinishedAtTheDeadlineIsCut(Upload upload) {
+  void oneThatIsUnfinishedAtTheLastMomentIsCut(Upload upload) {
     Tap tap = stage.connect().client(upload.start).app(upload.accepted);
-    assertThat(stage.hook().pass("25s").appIs(GONE).report().results())
-        .isEqualTo(Map.of("cut", 1L));
+    stage.hook().pass("28999ms");
+    assertThat(tap.client.gotReset).isFalse();
+    assertThat(stage.pass("1ms").report().results()).isEqualTo(Map.of("cut", 1L));
     assertThat(tap.client.gotReset).isTrue();
   }
 

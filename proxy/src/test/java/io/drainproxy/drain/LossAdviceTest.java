@@ -1,6 +1,6 @@
 package io.drainproxy.drain;
 
-import static io.drainproxy.drain.AppWatch.Presence.GONE;
+import static io.drainproxy.drain.DrainedApp.Presence.GONE;
 import static io.drainproxy.drain.Stage.GET;
 import static io.drainproxy.drain.Stage.OK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -49,7 +49,7 @@ class LossAdviceTest {
     Tap tap = stage.connect();
     tap.client.window = 4;
     tap.client(GET).app(OK);
-    assertAdvice(stage.hook().pass("25s")).contains("only slow").endsWith("to 60s");
+    assertAdvice(stage.hook().pass("29s")).contains("only slow").endsWith("to 60s");
   }
 
   @Test

@@ -1,7 +1,7 @@
 package io.drainproxy.drain;
 
-import static io.drainproxy.drain.AppWatch.Presence.GONE;
-import static io.drainproxy.drain.AppWatch.Presence.UP;
+import static io.drainproxy.drain.DrainedApp.Presence.GONE;
+import static io.drainproxy.drain.DrainedApp.Presence.UP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.protocol.Side;
@@ -46,7 +46,7 @@ class UnreadTrafficTest {
         Duration silence = Duration.ofSeconds(ago + second).plusMillis(millis);
         direct.bypassing.clear();
         direct.bypassing.add(
-            new AppWatch.Bypass(8080, "10.0.0.3", new Activity(silence, last.equals("client"))));
+            new DrainedApp.Bypass(8080, "10.0.0.3", new Activity(silence, last.equals("client"))));
         direct.pass(millis == 0 ? "0s" : "1s");
       }
     }
@@ -98,6 +98,14 @@ class UnreadTrafficTest {
   }
 
   @Test
+  void workThatACheckCannotSeeIsUnverifiedToo() {
+    Stage stage = new Stage();
+    stage.blindSpot = "the check cannot see listeners";
+    assertThat(stage.hook().pass("5s").answers).containsExactly(Outcome.UNVERIFIED);
+    assertThat(stage.appIs(GONE).report().advice()).containsExactly(stage.blindSpot);
+  }
+
+  @Test
   void newDirectConnectionsAreArrivals() {
     Stage stage = new Stage().hook();
     for (int second = 0; second < 12; second++) {
@@ -105,5 +113,24 @@ class UnreadTrafficTest {
       assertThat(stage.pass("1s").answers).isEmpty();
     }
     assertThat(stage.pass("2s").appIs(GONE).report().lateRequests()).isEqualTo(12);
+  }
+
+  @Test
+  void anAppThatDiesInTheMiddleOfADownloadLeavesItUnverified() {
+    Stage stage = new Stage();
+    Tap tap = stage.connect().client(TLS_HELLO).app("the first half");
+    stage.hook().pass("1s");
+    tap.end(Side.APP).end(Side.CLIENT);
+    assertThat(stage.appIs(GONE).report().outcome()).isEqualTo("unverified");
+  }
+
+  @Test
+  void clientsThatOnlyReadKeepTheListenerOpen() {
+    Stage stage = new Stage().hook();
+    for (int count = 0; count < 80; count++) {
+      stage.connect().app("the time is 12:00\n").end(Side.CLIENT).end(Side.APP).pass("100ms");
+      assertThat(stage.settling()).isTrue();
+    }
+    assertThat(stage.pass("2s").answers).containsExactly(Outcome.CLEAN);
   }
 }

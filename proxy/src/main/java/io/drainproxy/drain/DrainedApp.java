@@ -5,11 +5,12 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** One drain's dealings with the app. No method blocks. */
-public interface AppWatch {
+public interface DrainedApp {
   enum Presence {
     UNKNOWN,
     UP,
@@ -38,6 +39,11 @@ public interface AppWatch {
   /** Returns the latest look at each of the app's ports, which may be several containers'. */
   Map<PortMapping.Target, Presence> ports();
 
+  /**
+   * Whether the sidecar's own hook has been seen to start, which may be seconds before it calls.
+   */
+  boolean ownHookSeen();
+
   /** Whether the app has opened none of its ports in ample time, and so always looks gone. */
   boolean usesNoPort();
 
@@ -52,8 +58,14 @@ public interface AppWatch {
    */
   @Nullable InetAddress nextBypassingArrival();
 
+  /** Whether {@link #bypassing} has listed any in this drain. */
+  boolean anyBypassed();
+
   /** Says that the last request is over; returns whether the checks have since reported no work. */
   boolean awaitWork();
+
+  /** Says what work the checks cannot see, if their answers show any. */
+  Optional<String> blindSpot();
 
   /** Returns each check's latest answer, which is empty if it has given none. */
   Map<String, OptionalDouble> pendingWork();

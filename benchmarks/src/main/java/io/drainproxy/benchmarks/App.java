@@ -27,7 +27,11 @@ record App(int port, Path socket, int poolingPort, @Nullable Tls tls, Runnable s
   /** nginx, which leaves the most of its core to the load. */
   static App nginx(Path folder, Workload workload, Inputs inputs, Network network)
       throws IOException, InterruptedException {
-    int port = Programs.freePort();
+    return nginx(folder, workload, inputs, network, Programs.freePort());
+  }
+
+  static App nginx(Path folder, Workload workload, Inputs inputs, Network network, int port)
+      throws IOException, InterruptedException {
     int poolingPort = Programs.freePort();
     Path socket = folder.resolve("app.sock");
     Tls tls = workload.isTls() ? Tls.create(folder) : null;

@@ -33,14 +33,16 @@ final class Idle implements Callable<Integer> {
     DoubleStream.Builder starts = DoubleStream.builder();
     for (int run = 1; run <= STARTS; run++) {
       try (Scratch scratch = Scratch.create();
-          Network network = Network.veth();
-          App app = App.nginx(scratch.path(), Workload.KEEP_ALIVE, Inputs.STANDARD, network)) {
-        Sidecar sidecar = new Sidecar(Proxy.DRAIN_PROXY, app, network);
+          Network network = Network.veth()) {
+        int port = Programs.freePort();
+        Sidecar sidecar = new Sidecar(port, network);
         long begun = System.nanoTime();
         sidecar.installRedirect();
         installs.add((System.nanoTime() - begun) / 1e6);
         Path folder = Files.createTempDirectory(scratch.path(), "proxy");
-        try (Server server = sidecar.start(benchmark.proxyCore, folder)) {
+        try (App _ =
+                App.nginx(scratch.path(), Workload.KEEP_ALIVE, Inputs.STANDARD, network, port);
+            Server server = sidecar.start(benchmark.proxyCore, folder)) {
           sidecar.awaitLease();
           starts.add(server.cpuNanos() / 1e6);
           if (run == STARTS) {

@@ -120,18 +120,19 @@ final class Redirect implements Callable<Integer> {
     if (row.clients > 1) {
       network.rotateClientAddresses(row.clients);
     }
-    App app =
-        App.nginx(Files.createTempDirectory(scratch, "app"), row.workload, plan.inputs(), network);
-    started.push(app::close);
-    if (routing == Routing.NONE) {
-      return new Target(network, app.port(), null, null, CpuClock::machineNanos);
-    }
-    Sidecar sidecar = new Sidecar(Proxy.DRAIN_PROXY, app, network);
+    int port = Programs.freePort();
+    Sidecar sidecar = new Sidecar(port, network);
     if (routing == Routing.DIRECT) {
       sidecar.markTcp();
     }
-    if (routing != Routing.PORT) {
+    if (routing == Routing.DIRECT || routing == Routing.REDIRECT) {
       sidecar.installRedirect();
+    }
+    Path folder = Files.createTempDirectory(scratch, "app");
+    App app = App.nginx(folder, row.workload, plan.inputs(), network, port);
+    started.push(app::close);
+    if (routing == Routing.NONE) {
+      return new Target(network, app.port(), null, null, CpuClock::machineNanos);
     }
     Server server = sidecar.start(plan.proxyCore(), Files.createTempDirectory(scratch, "proxy"));
     started.push(server::close);

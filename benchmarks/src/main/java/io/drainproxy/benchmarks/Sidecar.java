@@ -19,11 +19,23 @@ final class Sidecar {
   private final ProcessBuilder builder = new ProcessBuilder();
 
   Sidecar(Proxy build, App app, Network network) throws IOException, InterruptedException {
+    this(
+        build,
+        build == Proxy.DRAIN_PROXY_UNIX ? "unix:" + app.socket() : "" + app.port(),
+        app.tls(),
+        network);
+  }
+
+  /** For an app that has yet to start, since an init container comes before it. */
+  Sidecar(int appPort, Network network) throws IOException, InterruptedException {
+    this(Proxy.DRAIN_PROXY, "" + appPort, null, network);
+  }
+
+  private Sidecar(Proxy build, String upstream, @Nullable Tls tls, Network network)
+      throws IOException, InterruptedException {
     this.network = network;
     program = program(build);
-    String upstream = build == Proxy.DRAIN_PROXY_UNIX ? "unix:" + app.socket() : "" + app.port();
     Map<String, String> environment = builder.environment();
-    Tls tls = app.tls();
     if (tls != null) {
       upstream += "/tls";
       environment.put("DRAIN_TLS_CERT", tls.pem().toString());

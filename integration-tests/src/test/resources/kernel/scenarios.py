@@ -24,6 +24,8 @@ SLOW = "/sleep/15"
 
 def with_rules(pod, seen):
     seen["init"] = pod.run_init_container()
+    if not seen["init"]["output"].startswith("installed"):
+        return
     pod.start_sidecar()
     seen["alive"] = {family: until_relayed(family) for family in CLIENTS}
     seen["memory"] = stall_downloads(pod)

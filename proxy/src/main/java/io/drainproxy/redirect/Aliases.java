@@ -82,10 +82,10 @@ final class Aliases {
   }
 
   /** Takes a connection that may be older than the rules. A dial from its port would reset it. */
-  void spare(InetAddress client, int port) {
+  void spare(InetAddress client, int port, int appPort) {
     if (port <= SourcePorts.LAST) {
       untracked.computeIfAbsent(client, _ -> new HashSet<>()).add(port);
-      messenger.send(Message.SPARE, port);
+      messenger.send(Message.SPARE, port << 16 | appPort);
     }
   }
 

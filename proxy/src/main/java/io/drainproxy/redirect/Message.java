@@ -20,7 +20,7 @@ enum Message {
   ALIAS(Message.FIRST + 2),
   /** The kubelet calls from this address. */
   KUBELET(Message.FIRST + 3),
-  /** A connection from the port that is the argument may be older than the rules. */
+  /** A connection may be older than the rules. The argument is its ports, the client's first. */
   SPARE(Message.FIRST + 10),
   /** From now on, a connection that the proxy does not take is refused. */
   NEVER_DIRECT(Message.FIRST + 4),

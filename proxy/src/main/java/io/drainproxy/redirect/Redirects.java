@@ -160,7 +160,7 @@ public final class Redirects {
       table.read(
           socket -> {
             if (appPorts.contains(socket.localPort())) {
-              aliases.spare(socket.peer(), socket.peerPort());
+              aliases.spare(socket.peer(), socket.peerPort(), socket.localPort());
             }
           });
     }

@@ -49,7 +49,7 @@ record Ruleset(
     return ports.formatted("refused", lapsing)
         + ports.formatted("down", lapsing)
         + ports.formatted("aliasing", lapsing)
-        + "set spared { typeof @th,0,16; size 65536; flags dynamic; }\n"
+        + "set spared { typeof @th,0,32; size 65536; flags dynamic; }\n"
         + ports.formatted(
             "never_direct", "flags dynamic;" + elements(neverDirect ? plan.appPorts() : List.of()))
         + each(families, family -> "set own# { type TYPE;" + elements(own(family)) + " }\n")
@@ -99,7 +99,7 @@ record Ruleset(
                                     withPort + "update @leased#_APP { IP daddr " + AT_ONCE + " }"))
                         + on(Message.KUBELET, "add @kubelet# { IP daddr }"))
             + on(Message.KUBELET, "")
-            + on(Message.SPARE, "add @spared { @th,112,16 }")
+            + on(Message.SPARE, "add @spared { @th,96,32 }")
             + on(Message.OUR_RULES, "@th,96,32 " + plan.fingerprint())
             + on(Message.ANY_ALIAS, "udp dport @aliasing")
             + on(Message.NEVER_DIRECT, eachPort("add @never_direct { APP } "))
@@ -192,12 +192,14 @@ record Ruleset(
    * A dial whose port is taken gets another at random, which may be that of a connection older than
    * the rules, and so untracked. Its SYN would reset that one; dropped, it draws again. Every
    * packet pays for this chain, so a pod that has no socket yet goes without.
+   *
+   * <p>The key is both ports as one word. nft 1.1 lets no set hold a port that came as raw bytes.
    */
   private String spared() {
     String rules =
         """
         type filter hook postrouting priority 110;
-        tcp flags == syn oif "lo" ct status snat tcp dport %s @th,0,16 @spared drop
+        tcp flags == syn oif "lo" ct status snat tcp dport %s @th,0,32 @spared drop
         """;
     return SocketTable.anyInUse() ? chain("sparing", rules.formatted(all(Plan.Port::app))) : "";
   }

@@ -66,7 +66,7 @@ class KernelIT {
   }
 
   /**
-   * The sidecar sizes its socket buffers by the limit. These downloads hold about 40 MiB under this
+   * The sidecar sizes its socket buffers by the limit. These downloads hold 40 to 50 MiB under this
    * one, and about 120 MiB under the 1 GiB that it assumes when it finds none.
    */
   private static void assertKeptToItsLimit(Json memory) {

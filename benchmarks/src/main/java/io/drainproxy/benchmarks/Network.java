@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -14,9 +16,6 @@ import java.util.stream.Stream;
  */
 record Network(String podAddress, List<Process> holders) implements AutoCloseable {
   static final Network LOOPBACK = new Network("127.0.0.1", List.of());
-
-  /** 198.18.0.0, which begins the range that RFC 2544 sets aside for benchmarks. */
-  private static final long FIRST_CLIENT = 0xc6120000L;
 
   static Network veth() throws IOException, InterruptedException {
     Network network = new Network("192.0.2.2", List.of(holder(), holder()));
@@ -43,15 +42,20 @@ record Network(String podAddress, List<Process> holders) implements AutoCloseabl
     if (holders.isEmpty()) {
       throw new IllegalStateException("the rules are only for a namespace of the benchmark's own");
     }
+    // RFC 2544 sets this range aside for benchmarks.
+    String addresses =
+        IntStream.range(0, count)
+            .mapToObj(i -> "%s : 198.18.%s.%s".formatted(i, i / 256, i % 256))
+            .collect(Collectors.joining(", "));
     String rules =
         """
         table ip clients {
           chain leaving {
-            type nat hook postrouting priority 100; snat to numgen inc mod %d offset %d
+            type nat hook postrouting priority 100; snat to numgen inc mod %d map { %s }
           }
         }
         """
-            .formatted(count, FIRST_CLIENT);
+            .formatted(count, addresses);
     Programs.output(inClient(List.of("nft", rules)));
     String forget = "echo 1 >/proc/sys/net/netfilter/nf_conntrack_tcp_timeout_time_wait";
     Programs.output(inClient(List.of("sh", "-c", forget)));

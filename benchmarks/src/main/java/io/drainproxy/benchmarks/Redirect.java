@@ -27,7 +27,7 @@ import picocli.CommandLine.ParentCommand;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields
 final class Redirect implements Callable<Integer> {
   /** More than the sidecar keeps aliases for, so that each connection needs a new one. */
-  private static final int MANY_CLIENTS = 4096;
+  private static final int MANY_CLIENTS = 2048;
 
   private record Row(String title, Workload workload, int clients) {
     Row(Workload workload) {

@@ -130,9 +130,12 @@ public final class Account {
 
   private void settle(Exchange exchange, Result seen, long now) {
     Result result = seen == Result.APP_FAILED && exchange.outlivedDrain ? Result.CUT : seen;
+    DrainPage page = ledger.page();
+    if (page != null && exchange.inSession() && !result.isLoss()) {
+      result = Result.UNVERIFIED; // Its session ends with the app, and may be owed a reply.
+    }
     remove(exchange);
     book.record(result);
-    DrainPage page = ledger.page();
     if (page != null && (!exchange.probe() || result == Result.MISSED || result == Result.CUT)) {
       page.record(result, result.isLoss() ? entry(exchange, now) : null);
       if (result == Result.MISSED) {

@@ -45,6 +45,7 @@ public final class Exchange {
   private long since;
   private boolean probe;
   private boolean listed;
+  private boolean inSession;
   private boolean endable;
   private EndWanted endWanted = EndWanted.NO;
   private @Nullable String method;
@@ -60,6 +61,7 @@ public final class Exchange {
     outlivedDrain = false;
     probe = false;
     listed = false;
+    inSession = false;
     endable = false;
     endWanted = EndWanted.NO;
     method = null;
@@ -100,6 +102,20 @@ public final class Exchange {
 
   public void setListed(boolean listed) {
     this.listed = listed;
+  }
+
+  /** Whether it is part of a session that only this pod knows, but that no connection holds. */
+  public boolean inSession() {
+    return inSession;
+  }
+
+  public void setInSession(boolean inSession) {
+    this.inSession = inSession;
+  }
+
+  /** Whether it is the request by which such a session opens, or waits for messages. */
+  public boolean pollsSession() {
+    return inSession && "GET".equals(method);
   }
 
   /** Whether it is known never to finish by itself, so that a drain should give it an end. */

@@ -7,6 +7,8 @@ public final class Signatures {
   private static final byte[] HTTP2_PREFACE = Bytes.of("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
   private static final byte[] EVENT_STREAM = Bytes.of("text/event-stream");
   private static final byte[] IDENTITY = Bytes.of("identity");
+  private static final byte[] POLLING = Bytes.of("transport=polling");
+  private static final byte[] ENGINE_IO = Bytes.of("EIO=");
   private static final byte[] STATUS_LINE = Bytes.of("HTTP/");
   private static final byte[] NO_FLAGS_NO_STREAM = new byte[5];
   private static final int FRAME_TYPE_AT = 3;
@@ -54,5 +56,19 @@ public final class Signatures {
   /** Whether a Content-Encoding hides the text of the body. */
   public static boolean isCompression(Octets bytes, int from, int to) {
     return from < to && !Bytes.equalsLower(bytes, from, to, IDENTITY);
+  }
+
+  /** Whether a query, from its question mark on, is that of Socket.IO on long polling. */
+  public static boolean isPolledSession(Octets bytes, int from, int to) {
+    return hasParameter(bytes, from, to, ENGINE_IO) && hasParameter(bytes, from, to, POLLING);
+  }
+
+  private static boolean hasParameter(Octets bytes, int from, int to, byte[] start) {
+    for (int at = from; at < to; at = Bytes.find(bytes, at + 1, to, '&')) {
+      if (Bytes.startsWith(bytes, at + 1, to, start)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

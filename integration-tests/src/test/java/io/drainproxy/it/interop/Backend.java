@@ -11,6 +11,7 @@ import io.drainproxy.it.support.Project;
 import io.drainproxy.it.support.SocketApp;
 import io.drainproxy.it.support.Wait;
 import io.drainproxy.it.support.Wire;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -43,6 +44,26 @@ record Backend(int port, Supplier<List<String>> ran, Runnable kill) implements A
   static Backend https(Certificate key, String... options) {
     int port = Ports.free();
     return of(port, key.nodeApp(port, options));
+  }
+
+  static Backend hypercorn(int callMillis) {
+    return hypercorn(callMillis, List.of());
+  }
+
+  static Backend hypercorn(int callMillis, Certificate key) {
+    return hypercorn(callMillis, List.of(key.cert(), key.key()));
+  }
+
+  private static Backend hypercorn(int callMillis, List<Path> tls) {
+    int port = Ports.free();
+    String script = Project.resource("apps/hypercorn_app.py");
+    return of(port, Child.start(Needs.python("hypercorn"), script, port, callMillis, tls));
+  }
+
+  static Backend grpclib(int callMillis) {
+    int port = Ports.free();
+    String script = Project.resource("apps/grpclib_app.py");
+    return of(port, Child.start(Needs.grpclib(), script, port, callMillis));
   }
 
   static Backend nghttpd() {

@@ -67,7 +67,7 @@ class WebSocketRepliesIT {
           "WebSockets that pause for %d ms, %d of %d requests unanswered"
               .formatted(pauseMillis, unanswered, ran.size()),
           sidecar.report());
-      assertThat(outcome).isEqualTo(unanswered == 0 ? "drained: clean" : "drained: lossy");
+      assertThat(outcome).isEqualTo(unanswered == 0 ? "drained: clean" : "drained: unverified");
       sidecar.awaitMetric(SOCKETS - unanswered, "drain_exchanges_total", "result=ended");
       sidecar.awaitMetric(unanswered, "drain_exchanges_total", "result=unverified");
       assertThat(ran).hasSizeGreaterThan(SOCKETS).doesNotHaveDuplicates();

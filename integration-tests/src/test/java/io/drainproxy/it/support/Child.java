@@ -123,6 +123,14 @@ public final class Child implements AutoCloseable {
     run("sh", "-c", "kill -s " + name + " " + pid());
   }
 
+  public void sendLine(Object line) {
+    Unchecked.run(
+        () -> {
+          process.getOutputStream().write((line + "\n").getBytes(UTF_8));
+          process.getOutputStream().flush();
+        });
+  }
+
   /** Closes the standard input, which tells the tests' own client programs to finish. */
   public void closeInput() {
     Unchecked.run(() -> process.getOutputStream().close());

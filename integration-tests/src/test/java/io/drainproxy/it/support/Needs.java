@@ -3,6 +3,7 @@ package io.drainproxy.it.support;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
@@ -36,6 +37,13 @@ public final class Needs {
         installed("python3").filter(p -> Child.succeeds(p, "-c", "import " + module)).findFirst();
     that(found.isPresent(), "python3 with the module " + module);
     return found.orElseThrow();
+  }
+
+  /** Returns the command of a Python that can import grpclib. */
+  public static List<String> grpclib() {
+    Path folder = Project.ROOT.resolve("integration-tests/.conda");
+    that(Files.isDirectory(folder.resolve("grpclib")), "grpclib, which .ci/install fetches");
+    return List.of("env", "PYTHONPATH=" + folder, python("h2, multidict"));
   }
 
   /** Returns the path of Node, whose scripts can require this package. */

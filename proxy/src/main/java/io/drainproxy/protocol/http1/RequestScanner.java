@@ -10,6 +10,7 @@ import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Methods;
 import io.drainproxy.protocol.Refusal;
 import io.drainproxy.protocol.Rules;
+import io.drainproxy.protocol.Signatures;
 import io.drainproxy.protocol.Urgency;
 import java.util.Objects;
 
@@ -88,6 +89,10 @@ final class RequestScanner {
     discardingBody = pipeline.ending() || !host.relaying();
     if (discardingBody) {
       host.failed(exchange, Result.MISSED);
+    } else if (exchange.pollsSession() && host.draining()) {
+      discardingBody = true;
+      host.failed(exchange, Result.ENDED);
+      pipeline.endWith(ResponseScanner.TRY_AGAIN);
     } else {
       forward(exchange, method, bytes, from);
     }
@@ -118,6 +123,7 @@ final class RequestScanner {
             || rules.isProbePath(bytes, path, pathEnd)
             || host.isKubeletsProbe(bytes, from, from + head.length));
     exchange.setListed(rules.isEndless(bytes, path, targetEnd));
+    exchange.setInSession(Signatures.isPolledSession(bytes, pathEnd, targetEnd));
     exchange.setEndable(true);
     return method;
   }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds where each response ends (RFC 9112, 6.3), and tells the client when to leave. */
 final class ResponseScanner {
-  private static final byte[] TRY_AGAIN =
+  static final byte[] TRY_AGAIN =
       Bytes.of(
           """
           HTTP/1.1 503 Service Unavailable\r
@@ -184,10 +184,14 @@ final class ResponseScanner {
   }
 
   /**
-   * A request behind an endless one would be lost with the connection, so then it is waited for.
+   * A request behind an endless one would be lost with the connection, so then it is waited for. A
+   * session ends at once: if routing moved first, its client would find out by losing a message.
    */
   private boolean endWanted(Pipeline.Request request) {
-    return request.exchange.endWanted() != Exchange.EndWanted.NO && pipeline.nothingFollows();
+    Exchange exchange = request.exchange;
+    return pipeline.nothingFollows()
+        && (exchange.endWanted() != Exchange.EndWanted.NO
+            || (exchange.pollsSession() && host.draining()));
   }
 
   /** Ends an endless response, or a long poll that has none yet, if a drain wants that. */

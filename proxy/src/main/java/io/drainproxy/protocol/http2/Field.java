@@ -31,11 +31,12 @@ enum Field {
   static final int DECLINED = 1 << 8;
   static final int PROBE_AGENT = 1 << 9;
   static final int WEBSOCKET = 1 << 10;
+  static final int SESSION = 1 << 11;
 
   /** The bits from here on hold one more than the index of a usual method. */
-  private static final int METHOD_SHIFT = 11;
+  private static final int METHOD_SHIFT = 12;
 
-  static final int FACT_BITS = 15;
+  static final int FACT_BITS = 16;
 
   private static final Field[] ALL = values();
   private static final int LENGTHS = lengths(false);
@@ -113,9 +114,12 @@ enum Field {
     return switch (this) {
       case OTHER -> 0;
       case METHOD -> methodFact(Methods.indexOf(value, 0, end));
-      case PATH ->
-          (rules.isProbePath(value, 0, Bytes.find(value, 0, end, '?')) ? PROBE : 0)
-              | (rules.isEndless(value, 0, end) ? LISTED : 0);
+      case PATH -> {
+        int query = Bytes.find(value, 0, end, '?');
+        yield (rules.isProbePath(value, 0, query) ? PROBE : 0)
+            | (rules.isEndless(value, 0, end) ? LISTED : 0)
+            | (Signatures.isPolledSession(value, query, end) ? SESSION : 0);
+      }
       case STATUS -> end == 0 ? 0 : statusFacts(value, end);
       case USER_AGENT -> rules.isProbeAgent(value, 0, end) ? PROBE_AGENT : 0;
       case PROTOCOL -> Bytes.equalsLower(value, 0, end, WEBSOCKET_NAME) ? WEBSOCKET : 0;

@@ -54,7 +54,8 @@ final class Stream {
     String method = Field.method(facts);
     request.setMethod(method);
     request.setProbe(asked(Field.PROBE) || (asked(Field.PROBE_AGENT) && Methods.onlyReads(method)));
-    request.setListed((facts & Field.LISTED) != 0);
+    request.setInSession(asked(Field.SESSION));
+    request.setListed(asked(Field.LISTED) || request.pollsSession());
     request.setEndable(true);
   }
 

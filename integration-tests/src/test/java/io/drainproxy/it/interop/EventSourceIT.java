@@ -23,7 +23,6 @@ class EventSourceIT {
   @ParameterizedTest
   @ValueSource(strings = {"1.1", "2"})
   void itReconnectsFromAListedStreamThatHadSentNoHead(String version) {
-    Needs.node("undici7");
     String node = Needs.node("eventsource");
     String script = Project.resource("clients/event_source.js");
     int oldPort = Ports.free();

@@ -2,6 +2,8 @@ package io.drainproxy.protocol.http2;
 
 import io.drainproxy.bytes.Octets;
 import io.drainproxy.exchange.CloseReason;
+import io.drainproxy.exchange.Kind;
+import io.drainproxy.exchange.Result;
 import io.drainproxy.protocol.Host;
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Urgency;
@@ -13,9 +15,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * open ones have ended.
  *
  * <p>Several clients fail their open calls on any GOAWAY, and one that reads only during calls
- * finds it in the next. So the warning goes to a client that keeps starting calls, or that answers
- * a PING while it has none. Any other gets only the final GOAWAY, after which its next call never
- * runs.
+ * finds it in the next. So the warning goes to a client that keeps starting calls that overlap, or
+ * that answers PINGs while it has none. Any other gets only the final GOAWAY, once it is silent,
+ * after which its next call never runs.
  */
 final class GoAway {
   private enum Step {
@@ -42,8 +44,11 @@ final class GoAway {
   /** Calls begun since the client was due to leave, but for a connection's first. */
   private int lateCalls;
 
-  /** Whether it has answered the first PING, and begun no call since. */
-  private boolean attentive;
+  /**
+   * PINGs answered since its last call began. One proves nothing if it followed a response, for the
+   * client may have read both at once.
+   */
+  private int acksBetweenCalls;
 
   GoAway(Host host, Streams streams) {
     this.host = host;
@@ -56,7 +61,7 @@ final class GoAway {
     if (opens) {
       lateCalls += lastOpened > 0 && host.urged(Urgency.LEAVE) ? 1 : 0;
       lastOpened = stream;
-      attentive = false;
+      acksBetweenCalls = 0;
     }
     return opens;
   }
@@ -79,7 +84,7 @@ final class GoAway {
     boolean ack =
         step != Step.UNSAID && step != Step.HEARD && client.isAckOf(bytes, at, pingPayload);
     if (ack) {
-      attentive = streams.onlyEndlessLeft();
+      acksBetweenCalls = streams.onlyEndlessLeft() ? acksBetweenCalls + 1 : 0;
       step = step == Step.ASKED ? Step.UNSAID : Step.HEARD;
     }
     return ack;
@@ -94,7 +99,8 @@ final class GoAway {
       }
     } else if (step == Step.UNSAID && host.urged(Urgency.LEAVE)) {
       boolean betweenCalls = streams.onlyEndlessLeft();
-      if (lateCalls > 1 || (betweenCalls && (attentive || streams.anyUnanswered()))) {
+      boolean busy = lateCalls > 1 && streams.overlapOrAreGrpc(lastOpened);
+      if (busy || (betweenCalls && (acksBetweenCalls > 1 || streams.anyUnanswered()))) {
         host.toClient().inject(Frames.goAway(lastServed));
         ping(Step.SAID);
       } else if (betweenCalls && lateCalls > 0) {
@@ -106,10 +112,14 @@ final class GoAway {
   /** Silence stands in for an ack, and for the end of an upload that was already answered. */
   void advanceInSilence() {
     if (step == Step.UNSAID) {
+      acksBetweenCalls = 1;
       ping(Step.ASKED);
-    } else {
-      finish();
+      return;
     }
+    if (step == Step.SAID && lateCalls > 1) { // The warning may have made it drop an answer.
+      host.failed(host.begin(Kind.HTTP2_STREAM), Result.UNVERIFIED);
+    }
+    finish();
   }
 
   private void ping(Step next) {

@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import gc
 import sys
 
 from hypercorn.asyncio import serve
@@ -42,6 +43,8 @@ async def app(scope, receive, send):
         await greet(scope, receive, send)
 
 
+# Hypercorn 0.13 leaks a closed connection's task, and complains when that is collected.
+gc.disable()
 config = Config()
 config.bind = f"127.0.0.1:{sys.argv[1]}"
 config.loglevel = "WARNING"

@@ -13,6 +13,8 @@ import io.drainproxy.it.support.Sidecar;
 import io.drainproxy.it.support.SidecarSetup;
 import io.drainproxy.it.support.Wait;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -34,7 +36,7 @@ class FragileHttp2IT {
   @ParameterizedTest
   @ValueSource(strings = {"httpx", "grpclib", "undici6", "undici7"})
   void aCallOfSixSecondsSucceeds(String library) {
-    start(library, 6000);
+    start(library, 6000, SidecarSetup::withShippedTimes);
     client.sendLine("slow");
     old.awaitCalls(1);
 
@@ -47,7 +49,7 @@ class FragileHttp2IT {
 
   @Test
   void anIdleHttpxConnectionCallsAgainDuringAndAfterSettling() {
-    start("httpx", Backend.CALL_MILLIS);
+    start("httpx", Backend.CALL_MILLIS, SidecarSetup::withShippedTimes);
     try (Backend next = Backend.hypercorn(0, key)) {
       assertThat(call("before")).isEqualTo("ok");
 
@@ -65,11 +67,44 @@ class FragileHttp2IT {
     }
   }
 
-  private void start(String library, int callMillis) {
+  /** Hypercorn's own GOAWAY would fail a call too, but the proxy's must not come first. */
+  @Test
+  void httpxThatKeepsCallingIsLeftToTheApp() {
+    start("httpx", 100, setup -> setup.set("settle.max", "5s"));
+    keepCalling();
+
+    assertThat(sidecar.drain()).isEqualTo("drained: unverified");
+
+    client.awaitOutput("ok " + (old.ran().get().size() + 1) + "\n");
+    assertThat(client.stdout()).doesNotContain("failed");
+  }
+
+  @Test
+  void aHangUpStraightAfterTheGoAwayIsALoss() {
+    start("grpclib", 1000, SidecarSetup::withShippedTimes);
+    try (Backend next = Backend.grpclib(1000)) {
+      keepCalling();
+      balancer.moveTo(next.port());
+
+      assertThat(sidecar.drain()).isEqualTo("drained: lossy");
+      old.close();
+
+      next.awaitCalls(1);
+      assertThat(Backend.matches("failed (\\d+)", client)).containsExactly(old.ran().get().getLast());
+      assertThat(sidecar.report().map("cut")).containsOnly(entry("http2_stream", 1));
+    }
+  }
+
+  private void keepCalling() {
+    IntStream.range(0, 1000).forEach(client::sendLine);
+    old.awaitCalls(1);
+  }
+
+  private void start(String library, int callMillis, UnaryOperator<SidecarSetup> times) {
     boolean grpc = library.equals("grpclib");
     old = grpc ? Backend.grpclib(callMillis) : Backend.hypercorn(callMillis, key);
     SidecarSetup setup = grpc ? Sidecar.inFrontOf(old.port()) : key.sidecar(old.port());
-    sidecar = setup.withShippedTimes().start();
+    sidecar = times.apply(setup).start();
     balancer = new Balancer(sidecar.port());
     int port = balancer.port();
     client =

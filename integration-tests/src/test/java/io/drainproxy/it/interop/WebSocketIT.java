@@ -81,11 +81,10 @@ class WebSocketIT {
     Wait.until("all are talking", () -> appLines("echoed").size() == SOCKETS);
     sidecar.awaitInFlight("websocket", SOCKETS);
     // These clients never pause, so a last message may cross the Close and get no echo.
-    assertThat(sidecar.drain()).isIn("drained: clean", "drained: lossy");
-    assertThat(
-            sidecar.metric("drain_exchanges_total", "result=ended")
-                + sidecar.metric("drain_exchanges_total", "result=unverified"))
-        .isEqualTo(SOCKETS);
+    String outcome = sidecar.drain();
+    double crossed = sidecar.metric("drain_exchanges_total", "result=unverified");
+    assertThat(outcome).isEqualTo(crossed == 0 ? "drained: clean" : "drained: unverified");
+    assertThat(sidecar.metric("drain_exchanges_total", "result=ended")).isEqualTo(SOCKETS - crossed);
     Wait.untilAsserted(() -> assertThat(appLines("closed")).hasSize(SOCKETS));
     assertThat(appLines("closed")).containsOnly(line);
     assertThat(app.stderr()).isEmpty();

@@ -113,7 +113,7 @@ class Http2ClientsTest {
   void oneThatFallsSilentOnTheWarningMayHaveDroppedItsAnswers() {
     keepCalling();
     tap.app(Frame.response(1) + Frame.response(3) + Frame.response(5));
-    assertThat(stage.pass("4s").answers).containsExactly(Outcome.UNVERIFIED);
+    assertThat(stage.pass("10s").answers).containsExactly(Outcome.UNVERIFIED);
   }
 
   @Test

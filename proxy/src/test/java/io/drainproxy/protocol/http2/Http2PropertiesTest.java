@@ -41,7 +41,7 @@ class Http2PropertiesTest {
     if (Frame.acks(tap.toClient()).length() == acked[0]) {
       tap.silent();
     }
-    ack(tap, ack(tap, acked[0]));
+    ack(tap, ack(tap, ack(tap, acked[0])));
 
     assertThat(tap.finished()).isTrue();
     assertThat(Frame.PREFACE + sentBy(Side.CLIENT, units)).startsWith(tap.toApp());

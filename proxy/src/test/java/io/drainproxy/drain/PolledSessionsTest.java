@@ -44,7 +44,14 @@ class PolledSessionsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/?transport=polling", "/?EIO=4&transport=websocket", "/?xEIO=4&transport=polling", "/EIO=4&transport=polling", "/?&"})
+  @ValueSource(
+      strings = {
+        "/?transport=polling",
+        "/?EIO=4&transport=websocket",
+        "/?xEIO=4&transport=polling",
+        "/EIO=4&transport=polling",
+        "/?&"
+      })
   void otherRequestsAreNotTakenForPolls(String target) {
     stage.hook();
     assertThat(tap.client(request("GET", target)).app(OK).toClient()).startsWith("HTTP/1.1 200");

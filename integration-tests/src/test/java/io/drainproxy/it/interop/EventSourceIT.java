@@ -33,7 +33,11 @@ class EventSourceIT {
         Balancer balancer = new Balancer(sidecar.port());
         Child client =
             Child.start(
-                node, script, "https://127.0.0.1:" + balancer.port() + "/feed", version, key.cert())) {
+                node,
+                script,
+                "https://127.0.0.1:" + balancer.port() + "/feed",
+                version,
+                key.cert())) {
       old.awaitOutput("asked over HTTP/" + version);
       balancer.moveTo(nextPort);
 

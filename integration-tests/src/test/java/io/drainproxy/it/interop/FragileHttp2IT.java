@@ -90,7 +90,8 @@ class FragileHttp2IT {
       old.close();
 
       next.awaitCalls(1);
-      assertThat(Backend.matches("failed (\\d+)", client)).containsExactly(old.ran().get().getLast());
+      assertThat(Backend.matches("failed (\\d+)", client))
+          .containsExactly(old.ran().get().getLast());
       assertThat(sidecar.report().map("cut")).containsOnly(entry("http2_stream", 1));
     }
   }

@@ -84,7 +84,8 @@ class WebSocketIT {
     String outcome = sidecar.drain();
     double crossed = sidecar.metric("drain_exchanges_total", "result=unverified");
     assertThat(outcome).isEqualTo(crossed == 0 ? "drained: clean" : "drained: unverified");
-    assertThat(sidecar.metric("drain_exchanges_total", "result=ended")).isEqualTo(SOCKETS - crossed);
+    assertThat(sidecar.metric("drain_exchanges_total", "result=ended"))
+        .isEqualTo(SOCKETS - crossed);
     Wait.untilAsserted(() -> assertThat(appLines("closed")).hasSize(SOCKETS));
     assertThat(appLines("closed")).containsOnly(line);
     assertThat(app.stderr()).isEmpty();

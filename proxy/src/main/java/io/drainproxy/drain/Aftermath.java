@@ -99,7 +99,7 @@ final class Aftermath {
   void report(long now) {
     if (state instanceof Stopping) {
       state = new Stopped();
-      Outcome outcome = outcome(run.connections.anyUnfinished(false));
+      Outcome outcome = outcome(run.connections.anyUnreported());
       history.reported(run.end(outcome, fate(), now), outcome, now);
       hooks.release(outcome, true);
     }

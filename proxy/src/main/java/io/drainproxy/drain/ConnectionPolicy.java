@@ -175,6 +175,10 @@ final class ConnectionPolicy {
         .filter(open -> open.account().any(it -> it.outlivedDrain() || (appGone && it.finite())));
   }
 
+  boolean anyUnreported() {
+    return traffic.connections().stream().anyMatch(it -> it.account().any(Exchange::unreported));
+  }
+
   boolean anyHeldByApp() {
     return traffic.connections().stream().anyMatch(OpenConnection::heldByApp);
   }

@@ -136,7 +136,9 @@ public final class Account {
     exchange.counted = true;
     book.record(result);
     DrainPage page = ledger.page();
-    if (page != null && (!exchange.probe() || result == Result.MISSED || result == Result.CUT)) {
+    boolean lostByProxy =
+        result == Result.MISSED || result == Result.CUT || result == Result.UNDELIVERED;
+    if (page != null && (!exchange.probe() || lostByProxy)) {
       page.record(result, result.isLoss() ? entry(exchange, now) : null);
       if (result == Result.MISSED) {
         page.missedAt(now);

@@ -126,6 +126,11 @@ public final class Exchange {
     return listed || "GET".equals(method);
   }
 
+  /** Whether a report that is written now would lack its result. */
+  public boolean unreported() {
+    return !counted && !probe;
+  }
+
   public boolean outlivedDrain() {
     return outlivedDrain;
   }

@@ -114,7 +114,7 @@ class DrainTest {
     Stage stage = new Stage().hook().pass("6s").appIs(GONE).pass("5m");
     assertThat(stage.phase()).isEqualTo(Phase.STOPPED);
     assertThat(stage.appIs(UP).drain.ready()).isTrue();
-    assertThat(stage.settling()).isTrue();
+    assertThat(stage.accepting()).isTrue();
     assertThat(stage.hook().pass("5s").appIs(GONE).drain.progress().outcomes())
         .containsEntry(Outcome.CLEAN, 2L);
     assertThat(stage.finished).isFalse();

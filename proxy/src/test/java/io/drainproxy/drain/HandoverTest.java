@@ -150,4 +150,10 @@ class HandoverTest {
     poll.end(Side.APP);
     assertThat(stage.appIs(GONE).report().outcome()).isEqualTo("deadline");
   }
+
+  @Test
+  void aWebSocketThatBeginsAfterTheSignalAndIsOpenAtTheReportIsInDoubt() {
+    stage.hook().pass("5s").connect().client(WebSocketTest.OFFER).app(WebSocketTest.ACCEPT);
+    assertThat(stage.appIs(GONE).report().outcome()).isEqualTo("unverified");
+  }
 }

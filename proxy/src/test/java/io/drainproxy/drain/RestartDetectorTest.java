@@ -13,39 +13,39 @@ class RestartDetectorTest {
 
   @Test
   void itServesAgainAsSoonAsThePortThatWentIsBack() {
-    assertThat(stage.hook().pass("6s").portIs(80, GONE).pass("3s").accepting()).isFalse();
-    assertThat(stage.portIs(80, UP).accepting()).isTrue();
+    assertThat(stage.hook().pass("6s").portIs(80, GONE).pass("3s").drain.ready()).isFalse();
+    assertThat(stage.portIs(80, UP).drain.ready()).isTrue();
     assertThat(stage.reports).hasSize(1);
   }
 
   @Test
   void itWaitsForEveryPortThatWasOpenAndForNoOther() {
     stage.portIs(82, GONE).hook().pass("6s").portIs(80, GONE).portIs(81, GONE);
-    assertThat(stage.portIs(80, UP).accepting()).isFalse();
-    assertThat(stage.portIs(81, UP).accepting()).isTrue();
+    assertThat(stage.portIs(80, UP).drain.ready()).isFalse();
+    assertThat(stage.portIs(81, UP).drain.ready()).isTrue();
   }
 
   @Test
   void aPortThatWasClosedBeforeTheHookCountsWhenItOpens() {
-    assertThat(stage.portIs(80, GONE).hook().pass("6s").accepting()).isFalse();
-    assertThat(stage.portIs(80, UP).accepting()).isTrue();
+    assertThat(stage.portIs(80, GONE).hook().pass("6s").drain.ready()).isFalse();
+    assertThat(stage.portIs(80, UP).drain.ready()).isTrue();
   }
 
   @Test
   void aPortThatComesBackBeforeTheHookIsAnsweredIsNotTheRestart() {
-    assertThat(stage.hook().portIs(80, GONE).portIs(80, UP).pass("10s").accepting()).isFalse();
+    assertThat(stage.hook().portIs(80, GONE).portIs(80, UP).pass("10s").drain.ready()).isFalse();
   }
 
   @Test
   void aLaterHookIsForAnotherRestart() {
     stage.hook().pass("61s").hook();
-    assertThat(stage.pass("61s").accepting()).isFalse();
-    assertThat(stage.portIs(81, GONE).portIs(81, UP).accepting()).isTrue();
+    assertThat(stage.pass("61s").drain.ready()).isFalse();
+    assertThat(stage.portIs(81, GONE).portIs(81, UP).drain.ready()).isTrue();
   }
 
   @Test
   void afterSigtermNoPortBringsItBack() {
-    assertThat(stage.hook().sigterm().pass("6s").portIs(80, GONE).portIs(80, UP).accepting())
+    assertThat(stage.hook().sigterm().pass("6s").portIs(80, GONE).portIs(80, UP).drain.ready())
         .isFalse();
   }
 

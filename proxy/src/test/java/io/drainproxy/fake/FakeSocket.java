@@ -58,6 +58,10 @@ public final class FakeSocket implements Link {
     return output.substring(0, (int) Math.min(window, output.length()));
   }
 
+  public String everWritten() {
+    return output.toString();
+  }
+
   /** Returns how many bytes the proxy has written, whether or not they have reached the peer. */
   public int written() {
     return output.length();

@@ -21,6 +21,10 @@ final class Call {
   int answeredAt = Integer.MAX_VALUE;
 
   boolean endless;
+
+  /** An event stream that no setting names, and that the app may end by itself. */
+  boolean unlisted;
+
   boolean malformed;
   boolean cancelled;
   boolean refusedByApp;
@@ -33,10 +37,11 @@ final class Call {
   int askedOfApp;
   int replied;
 
-  /** What was so when the drain began, and when its hook was answered. */
+  /** What was so when the drain began, when the app was signalled, and at the report. */
   boolean answeredBeforeDrain;
 
   boolean doomedBeforeDrain;
+  boolean openAtSignal;
   boolean receivedInTime;
 
   Call(int id) {
@@ -50,7 +55,7 @@ final class Call {
             id,
             answer,
             runs,
-            endless ? ", endless" : "",
+            unlisted ? ", unlisted" : endless ? ", endless" : "",
             malformed ? ", malformed" : "",
             cancelled ? ", cancelled" : "",
             refusedByApp ? ", refused" : "");

@@ -31,6 +31,9 @@ abstract class Dialogue {
   boolean openAtSignal;
   boolean appFailed;
 
+  /** Whether the app has exited on its signal. */
+  boolean appStopped;
+
   /** Whether the client keeps an idle connection without noticing its close, as many pools do. */
   private final boolean lazy;
 
@@ -94,7 +97,12 @@ abstract class Dialogue {
     stopApp(withReset);
   }
 
-  final void stopApp(boolean withReset) {
+  final void exitApp() {
+    appStopped = true;
+    stopApp(chance(4));
+  }
+
+  private void stopApp(boolean withReset) {
     if (app != null && withReset) {
       app.reset();
     } else if (app != null) {
@@ -123,6 +131,16 @@ abstract class Dialogue {
   /** Whether the proxy may count an exchange that no call stands for; see the subclasses. */
   boolean mayHaveExtraExchange() {
     return app == null;
+  }
+
+  /** Whether all its calls are probes. */
+  boolean probes() {
+    return false;
+  }
+
+  /** Whether the client has been sent a GOAWAY, which the proxy blames for a hang-up. */
+  boolean warned() {
+    return false;
   }
 
   /** Whether the proxy cannot see where calls end. */

@@ -7,19 +7,25 @@ import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Keep-alive and pipelined requests, uploads, long polls and event streams. */
+/** Keep-alive and pipelined requests, uploads, probes, long polls and event streams. */
 final class Http1Dialogue extends Dialogue {
   private static final Pattern LENGTH = Pattern.compile("Content-Length: (\\d+)");
   private static final Pattern TARGET = Pattern.compile("^\\w+ /(\\w+)/(\\d+) ");
   private static final String LAST_CHUNK = "0\r\n\r\n";
 
+  private final boolean probes = chance(6);
   private final boolean pipelines = chance(4);
   private final int mostCalls = 1 + random.nextInt(pipelines ? 20 : 5);
   private final Deque<String> running = new ArrayDeque<>();
   private int answered;
   private int read;
   private boolean told;
-  private boolean streaming;
+  private Call streaming;
+
+  /** The body that the client holds back until it is told to go on. */
+  private String heldBody;
+
+  private boolean continued;
 
   Http1Dialogue(Random random, End client, End app, Fault fault) {
     super(random, client, app, fault);
@@ -37,15 +43,25 @@ final class Http1Dialogue extends Dialogue {
       return;
     }
     Call call = newCall();
-    String kind = Script.pick(random, "get", "get", "post", "chunks", "head", "poll", "events");
-    call.endless = kind.equals("poll") || kind.equals("events");
+    String upload = pipelines || careless ? "post" : "expect";
+    String kind =
+        probes
+            ? Script.pick(random, "get", "head")
+            : Script.pick(
+                random, "get", "get", "post", upload, "chunks", "head", "poll", "feed", "events");
+    call.unlisted = kind.equals("events");
+    call.endless = kind.equals("poll") || kind.equals("feed") || call.unlisted;
     call.malformed = careless && chance(6);
     String rest =
         " /" + kind + "/" + call.id + " HTTP/1.1\r\n" + (call.malformed ? "Bad : x\r\n" : "");
-    String body = payload();
+    rest += probes ? "User-Agent: kube-probe/1.34\r\n" : "";
+    String body = payload() + "x";
+    heldBody = kind.equals("expect") ? body : null;
     String request =
         switch (kind) {
           case "post" -> "POST" + rest + "Content-Length: " + body.length() + "\r\n\r\n" + body;
+          case "expect" ->
+              "PUT" + rest + "Expect: 100-continue\r\nContent-Length: " + body.length() + "\r\n\r\n";
           case "chunks" ->
               "PUT" + rest + "Transfer-Encoding: chunked\r\n\r\n" + chunk(body) + LAST_CHUNK;
           case "head" -> "HEAD" + rest + "\r\n";
@@ -57,13 +73,23 @@ final class Http1Dialogue extends Dialogue {
   @Override
   void clientReads() {
     for (String response; answered < calls.size() && (response = takeMessage(client)) != null; ) {
+      if (response.startsWith("HTTP/1.1 100")) {
+        client.send(heldBody);
+        continue;
+      }
       Call call = calls.get(answered++);
       told |= response.contains("Connection: close");
-      if (response.startsWith("HTTP/1.1 200")) {
+      if (response.startsWith("HTTP/1.1 417")) {
+        if (!told) {
+          throw new AssertionError("the next request would be taken for the body of " + call);
+        }
+        call.answer = Call.Answer.WHOLE;
+        client.close();
+      } else if (response.startsWith("HTTP/1.1 200")) {
         if (!response.contains("Id: " + call.id + "\r\n")) {
           throw new AssertionError("another call's answer for " + call);
         }
-        call.answer = call.endless ? Call.Answer.ENDING : Call.Answer.WHOLE;
+        call.answer = call.endless && !call.unlisted ? Call.Answer.ENDING : Call.Answer.WHOLE;
       } else {
         call.answer = response.startsWith("HTTP/1.1 503") ? Call.Answer.ENDING : Call.Answer.ERROR;
       }
@@ -98,15 +124,22 @@ final class Http1Dialogue extends Dialogue {
       }
       calls.get(Integer.parseInt(target.group(2))).runs++;
       running.add(target.group(1));
+      continued = false;
     }
   }
 
   @Override
   void appActs() {
-    if (running.isEmpty() || running.peek().equals("poll") || streaming) {
+    if (!continued && app.input().indexOf("Expect") >= 0 && app.input().indexOf("\r\n\r\n") >= 0) {
+      meetExpectation();
+    } else if (running.isEmpty() || running.peek().equals("poll") || streaming != null) {
       if (app.sawFin()) {
         app.close();
-      } else if (streaming && chance(5)) {
+      } else if (streaming != null && streaming.unlisted && chance(100)) {
+        app.send(LAST_CHUNK);
+        streaming.answeredAt = app.sent();
+        streaming = null;
+      } else if (streaming != null && chance(5)) {
         app.send(chunk("data: 1\n") + chunk("\n"));
       }
     } else if (chance(5)) {
@@ -114,13 +147,29 @@ final class Http1Dialogue extends Dialogue {
     }
   }
 
+  private void meetExpectation() {
+    continued = chance(2);
+    if (continued) {
+      app.send("HTTP/1.1 100 Continue\r\n\r\n");
+    } else {
+      app.take(app.input().length());
+      app.send("HTTP/1.1 417 Expectation Failed\r\nContent-Length: 0\r\n\r\n");
+      calls.get(read++).answeredAt = app.sent();
+    }
+  }
+
+  @Override
+  boolean probes() {
+    return probes;
+  }
+
   private void respond(Call call, String kind) {
     String head =
         "HTTP/1.1 200 OK\r\nId: " + call.id + "\r\n" + (chance(8) ? "Sloppy : x\r\n" : "");
     String chunked = head + "Transfer-Encoding: chunked\r\n";
     String body = payload();
-    if (kind.equals("events")) {
-      streaming = true;
+    if (call.endless) {
+      streaming = call;
       app.send(chunked + "Content-Type: text/event-stream\r\n\r\n");
       return;
     }

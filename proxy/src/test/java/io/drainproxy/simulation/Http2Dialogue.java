@@ -95,10 +95,15 @@ final class Http2Dialogue extends Dialogue {
     }
   }
 
+  @Override
+  boolean warned() {
+    return client.socket.everWritten().contains(Frame.goAway(Integer.MAX_VALUE));
+  }
+
   /** Until the preface is whole, it looks like the start of a request. */
   @Override
   boolean mayHaveExtraExchange() {
-    return app == null || ((appFailed || clientLeft) && !prefaceRead);
+    return app == null || ((appFailed || appStopped || clientLeft) && !prefaceRead);
   }
 
   private void respond(Call call) {

@@ -1,5 +1,6 @@
 package io.drainproxy.simulation;
 
+import io.drainproxy.drain.Outcome;
 import io.drainproxy.exchange.Result;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,6 +45,7 @@ record Judge(Dialogue dialogue, boolean reachedDeadline) {
       add(results, Result.ENDED, received && call.replied == call.askedOfApp);
       add(results, Result.UNVERIFIED, received && call.replied < call.asked);
     }
+    add(results, Result.UNVERIFIED, call.endless && call.openAtSignal);
     add(results, Result.UNDELIVERED, !call.receivedInTime);
     add(results, Result.CLIENT_LEFT, call.cancelled); // Its reset may have crossed the answer.
     return results;
@@ -54,10 +56,13 @@ record Judge(Dialogue dialogue, boolean reachedDeadline) {
     boolean answerAtProxy = dialogue.answerReachedProxy(call);
     Set<Result> results = EnumSet.noneOf(Result.class);
     add(results, Result.CLIENT_LEFT, dialogue.clientLeft || call.cancelled);
-    add(results, Result.APP_FAILED, (dialogue.appFailed || call.refusedByApp) && !answerAtProxy);
+    boolean dropped =
+        (dialogue.appFailed || dialogue.appStopped || call.refusedByApp) && !answerAtProxy;
+    add(results, Result.APP_FAILED, dropped);
+    add(results, Result.UNVERIFIED, call.endless && call.openAtSignal);
     add(results, Result.MISSED, call.runs == 0 && dialogue.client.socket.closed);
     add(results, Result.REJECTED, call.malformed);
-    add(results, Result.CUT, reachedDeadline);
+    add(results, Result.CUT, reachedDeadline || (dialogue.clientLeft && dialogue.warned()));
     add(results, Result.UNDELIVERED, reachedDeadline && (answerAtProxy || call.endless));
     add(results, Result.DELIVERED, call.answeredBeforeDrain); // Outside a drain, whole is enough.
     return results;
@@ -68,10 +73,10 @@ record Judge(Dialogue dialogue, boolean reachedDeadline) {
     Set<Result> results = EnumSet.noneOf(Result.class);
     add(results, Result.DELIVERED, whole || dialogue.clientLeft || dialogue.appFailed);
     add(results, Result.CLIENT_LEFT, dialogue.clientLeft);
-    add(results, Result.APP_FAILED, dialogue.appFailed);
-    add(results, Result.UNVERIFIED, dialogue.openAtSignal || dialogue.appFailed);
+    add(results, Result.APP_FAILED, dialogue.app == null);
+    add(results, Result.UNVERIFIED, dialogue.openAtSignal || dialogue.appFailed || !whole);
     add(results, Result.UNDELIVERED, reachedDeadline && !call.receivedInTime);
-    add(results, Result.MISSED, call.runs == 0 && dialogue.appFailed);
+    add(results, Result.MISSED, call.runs == 0 && (dialogue.appFailed || dialogue.appStopped));
     return results;
   }
 
@@ -111,8 +116,8 @@ record Judge(Dialogue dialogue, boolean reachedDeadline) {
   /**
    * Returns the calls that reached the proxy, and that a client which stayed never had answered.
    */
-  List<Call> lostInDrain(int arrivedByReport) {
-    if (dialogue.clientLeft || (dialogue.opaque() && dialogue.appFailed)) {
+  private List<Call> lostInDrain(int arrivedByReport) {
+    if (dialogue.clientLeft || dialogue.probes() || (dialogue.opaque() && dialogue.appFailed)) {
       return List.of();
     }
     return dialogue.calls.stream()
@@ -120,5 +125,27 @@ record Judge(Dialogue dialogue, boolean reachedDeadline) {
         .filter(call -> !call.cancelled && !call.doomedBeforeDrain)
         .filter(call -> !call.receivedInTime || call.answer == Call.Answer.ERROR)
         .toList();
+  }
+
+  /** Only the fate of what never finishes, or cannot be read, may be left as unverified. */
+  boolean hidesLoss(Outcome outcome, int arrivedByReport) {
+    List<Call> lost = lostInDrain(arrivedByReport);
+    return switch (outcome) {
+      case CLEAN -> !lost.isEmpty();
+      case UNVERIFIED -> !dialogue.opaque() && lost.stream().anyMatch(call -> !call.endless);
+      case LOSSY, DEADLINE, RESUMED -> false;
+    };
+  }
+
+  /** Whether the client went without something that it had asked for, to the very end. */
+  boolean anyLost() {
+    return dialogue.app == null
+        || (dialogue.appFailed && dialogue.mayHaveExtraExchange())
+        || dialogue.calls.stream()
+            .anyMatch(
+                call ->
+                    call.answer == Call.Answer.NONE
+                        || call.answer == Call.Answer.ERROR
+                        || call.replied < call.asked);
   }
 }

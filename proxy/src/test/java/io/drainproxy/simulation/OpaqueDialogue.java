@@ -59,7 +59,7 @@ final class OpaqueDialogue extends Dialogue {
   /** What a client sends after the app has closed is an exchange of its own. */
   @Override
   boolean mayHaveExtraExchange() {
-    return appFailed || fault != Fault.NONE;
+    return appFailed || appStopped || fault != Fault.NONE;
   }
 
   @Override

@@ -1,5 +1,9 @@
 package io.drainproxy.simulation;
 
+import java.util.Set;
+import java.util.Locale;
+import io.drainproxy.exchange.Result;
+import io.drainproxy.drain.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.drain.DrainedApp;
@@ -34,10 +38,10 @@ final class Simulation {
     "stop.reserve=2",
     "settle.min=1500ms",
     "settle.quiet=1",
-    "streams.endless=/poll"
+    "streams.endless=/poll,/feed"
   };
 
-  /** A third of the runs have no fault at all, and must be clean. */
+  /** A third of the runs have no fault at all, and must lose nothing. */
   private final boolean faultless;
 
   private final List<Dialogue> dialogues = new ArrayList<>();
@@ -46,8 +50,8 @@ final class Simulation {
   private final Stage stage = new Stage(SETTINGS);
   private final FakeLoop loop = stage.proxy.loop;
   private final int connections;
-  private Map<String, Long> countsAtStart;
-  private Map<String, Long> countsInDrain;
+  private List<PortTotals> totalsAtStart;
+  private List<PortTotals> totalsAtReport;
   private List<Integer> arrivedByReport;
 
   Simulation(long seed) {
@@ -59,10 +63,11 @@ final class Simulation {
   /** Runs to the end, checks the ledger against what really happened, and returns the report. */
   DrainReport run() {
     int drainAt = random.nextInt(60);
-    int routedUntil = drainAt + random.nextInt(20);
+    int routedUntil = drainAt + random.nextInt(!faultless && random.nextInt(5) == 0 ? 500 : 20);
     int crashAt = !faultless && random.nextInt(8) == 0 ? random.nextInt(100) : -1;
     stage.whenEntered = this::entered;
-    for (int step = 0; stage.answers.isEmpty(); step++) {
+    int step = 0;
+    for (; stage.answers.isEmpty(); step++) {
       assertThat(step).as("steps until the hook is answered").isLessThan(MOST_STEPS);
       if (step == crashAt) {
         crash();
@@ -72,26 +77,43 @@ final class Simulation {
       }
       step(step <= routedUntil);
     }
-    DrainReport report = stage.appIs(DrainedApp.Presence.GONE).reports.getLast();
-    assertThat(report.results()).isEqualTo(countsInDrain);
+    stopApp(routedUntil - step);
+    DrainReport report = stage.reports.getLast();
+    judgeResults(report.results());
     windDown();
     judge(report);
     return report;
+  }
+
+  /** Half of all apps exit at once. The others close their port, and go on answering for a time. */
+  private void stopApp(int routedFor) {
+    int exitAt = random.nextBoolean() ? 0 : random.nextInt(100);
+    int portClosesAt = Math.min(exitAt, random.nextInt(5));
+    for (int step = 0; stage.reports.isEmpty(); step++) {
+      assertThat(step).as("steps until the report").isLessThan(MOST_STEPS);
+      if (step == exitAt) {
+        dialogues.forEach(Dialogue::exitApp);
+      }
+      if (step == portClosesAt) {
+        loop.appListens = false;
+        stage.appIs(DrainedApp.Presence.GONE);
+      }
+      step(step <= routedFor);
+    }
   }
 
   /** Notes how things really stand at each of the drain's turning points. */
   private void entered(Phase phase) {
     if (phase == Phase.SETTLING) {
       noteDrainsStart();
-      countsAtStart = counts();
+      totalsAtStart = stage.proxy.ledger.totals();
     } else if (phase == Phase.STOPPING) {
-      calls().forEach(call -> call.receivedInTime = call.answer != Call.Answer.NONE);
+      calls().forEach(call -> call.openAtSignal = call.answer == Call.Answer.NONE);
       dialogues.forEach(each -> each.openAtSignal = !each.client.socket.closed);
     } else if (phase == Phase.STOPPED) {
       arrivedByReport = dialogues.stream().map(each -> each.client.arrived()).toList();
-      countsInDrain = counts();
-      countsInDrain.replaceAll((result, count) -> count - countsAtStart.get(result));
-      countsInDrain.values().removeIf(count -> count == 0);
+      calls().forEach(call -> call.receivedInTime = call.answer != Call.Answer.NONE);
+      totalsAtReport = stage.proxy.ledger.totals();
     }
   }
 
@@ -143,9 +165,9 @@ final class Simulation {
     }
   }
 
-  /** The app dies the instant it is signalled, and the clients take what is still on its way. */
+  /** The app has gone, and the clients take what is still on its way. */
   private void windDown() {
-    dialogues.forEach(dialogue -> dialogue.stopApp(false));
+    dialogues.forEach(Dialogue::exitApp);
     for (int step = 0; step < 12 && stage.proxy.relay.connectionCount() > 0; step++) {
       dialogues.forEach(dialogue -> dialogue.step(false));
       loop.pass(Duration.ofMillis(300));
@@ -156,15 +178,38 @@ final class Simulation {
     assertThat(stage.proxy.ledger.inFlight()).as("exchanges without a result").isZero();
   }
 
+  /** The report has what the ledger counted meanwhile, but of probes only what the proxy lost. */
+  private void judgeResults(Map<String, Long> reported) {
+    for (Result result : Result.values()) {
+      long all = 0;
+      long ofProbes = 0;
+      for (int at = 0; at < dialogues.size(); at++) {
+        long count =
+            totalsAtReport.get(at).results().get(result)
+                - totalsAtStart.get(at).results().get(result);
+        all += count;
+        ofProbes += dialogues.get(at).probes() ? count : 0;
+      }
+      // A probe that fails before its head is whole is not known to be one.
+      boolean byProxy = Set.of(Result.MISSED, Result.CUT, Result.UNDELIVERED).contains(result);
+      long least = byProxy ? all : all - ofProbes;
+      assertThat(reported.getOrDefault(result.label(), 0L))
+          .as(result.label())
+          .isBetween(least, result == Result.DELIVERED ? least : all);
+    }
+  }
+
   private void judge(DrainReport report) {
     assertThat(calls()).as("run twice").noneMatch(call -> call.runs > 1);
     List<PortTotals> totals = stage.proxy.ledger.totals();
+    Outcome outcome = Outcome.valueOf(report.outcome().toUpperCase(Locale.ROOT));
+    boolean anyLost = false;
     for (int at = 0; at < dialogues.size(); at++) {
       Dialogue dialogue = dialogues.get(at);
-      Judge judge = new Judge(dialogue, "deadline".equals(report.outcome()));
-      boolean falselyClean =
-          "clean".equals(report.outcome()) && !judge.lostInDrain(arrivedByReport.get(at)).isEmpty();
-      if (falselyClean || !judge.agrees(totals.get(at).results())) {
+      Judge judge = new Judge(dialogue, outcome == Outcome.DEADLINE);
+      anyLost |= judge.anyLost();
+      int arrived = at < arrivedByReport.size() ? arrivedByReport.get(at) : 0;
+      if (judge.hidesLoss(outcome, arrived) || !judge.agrees(totals.get(at).results())) {
         throw new AssertionError(
             "%s, with fault %s, saw %s%nso its results should be %s%nbut the ledger has %s%nand the report is %s"
                 .formatted(
@@ -176,23 +221,21 @@ final class Simulation {
                     report));
       }
     }
+    if (!anyLost) {
+      assertThat(outcome)
+          .as("nothing was lost of %s, but %s", calls().toList(), report)
+          .isNotIn(Outcome.LOSSY, Outcome.DEADLINE);
+    }
     // A WebSocket's request can cross the Close with nobody at fault.
     if (faultless && calls().allMatch(call -> call.replied == call.asked)) {
-      assertThat(report.outcome())
+      boolean feedLeft = calls().anyMatch(call -> call.unlisted && call.openAtSignal);
+      assertThat(outcome)
           .as("no fault, and %s, but %s", calls().toList(), report)
-          .isEqualTo("clean");
+          .isEqualTo(feedLeft ? Outcome.UNVERIFIED : Outcome.CLEAN);
     }
   }
 
   private Stream<Call> calls() {
     return dialogues.stream().flatMap(dialogue -> dialogue.calls.stream());
-  }
-
-  private Map<String, Long> counts() {
-    Map<String, Long> counts = new HashMap<>();
-    for (PortTotals port : stage.proxy.ledger.totals()) {
-      port.results().forEach((result, count) -> counts.merge(result.label(), count, Long::sum));
-    }
-    return counts;
   }
 }

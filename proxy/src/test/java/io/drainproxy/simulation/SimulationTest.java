@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The ledger equals what clients and the app saw, nothing runs twice, and clean means no loss. */
+/** The ledger and the outcome fit what clients and the app saw, and nothing runs twice. */
 class SimulationTest {
   private static final int SEEDS = Integer.getInteger("simulation.seeds", 3000);
 
@@ -20,7 +20,7 @@ class SimulationTest {
   void theLedgerTellsTheTruthInEverySeededRun() {
     Map<String, Long> seen = new TreeMap<>();
     List<String> failures = new ArrayList<>();
-    for (long seed = 0; seed < SEEDS && failures.size() < 3; seed++) {
+    for (long seed = 0; seed < SEEDS && failures.size() < 10; seed++) {
       RelayCleanup.closeAll();
       try {
         DrainReport report = new Simulation(seed).run();

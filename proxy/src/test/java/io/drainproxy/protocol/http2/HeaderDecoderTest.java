@@ -60,7 +60,8 @@ class HeaderDecoderTest {
       tap.dribble(
           Side.CLIENT, split(random, id, encode(encoder, headers)), 1 + random.nextInt(200));
 
-      arrivals += path.equals("/healthz") || agent.startsWith("kube") ? 0 : 1;
+      boolean probe = path.equals("/healthz") || (agent.startsWith("kube") && method.equals("GET"));
+      arrivals += probe ? 0 : 1;
       assertThat(tap.arrivals()).isEqualTo(arrivals);
       assertThat(tap.pending())
           .extracting(entry -> entry.method() + " " + entry.path())

@@ -33,6 +33,11 @@ record DrainedConnection(
   }
 
   @Override
+  public boolean backedUp() {
+    return !app.outbox.isEmpty();
+  }
+
+  @Override
   public boolean heldByApp() {
     return lifecycle.relaying() && !app.closed() && !app.inputEnded();
   }

@@ -158,6 +158,9 @@ final class ConnectionPolicy {
       if (!unused && unreadable.filter(OpenConnection.Unreadable::tls).isPresent()) {
         verdict.unreadTls(connection.port());
       }
+      if (connection.backedUp() && connection.account().inFlight() == 0) {
+        verdict.unseen();
+      }
     }
   }
 

@@ -25,6 +25,9 @@ public interface OpenConnection {
   /** Whether it could still carry a request to the app, or a response from it. */
   boolean forwarding();
 
+  /** Whether the app is slow to take bytes, behind which requests may wait unread. */
+  boolean backedUp();
+
   /** Whether the app still holds its end open. */
   boolean heldByApp();
 

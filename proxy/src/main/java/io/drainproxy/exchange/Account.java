@@ -128,7 +128,10 @@ public final class Account {
   private void settle(Exchange exchange, Result seen, long now) {
     remove(exchange);
     if (!exchange.counted) {
-      count(exchange, seen == Result.APP_FAILED && exchange.outlivedDrain ? Result.CUT : seen, now);
+      boolean cut =
+          (seen == Result.APP_FAILED && exchange.outlivedDrain)
+              || (seen == Result.CLIENT_LEFT && exchange.scaredOff);
+      count(exchange, cut ? Result.CUT : seen, now);
     }
   }
 

@@ -44,6 +44,9 @@ public final class Exchange {
   /** Whether it was given its result then, and so gets none when it ends. */
   boolean counted;
 
+  /** Whether its client hung up on being told to leave, which makes its loss the proxy's doing. */
+  boolean scaredOff;
+
   private Kind kind = Kind.REQUEST;
   private long since;
   private boolean probe;
@@ -61,6 +64,7 @@ public final class Exchange {
     kind = firstKind;
     since = now;
     forgetDrain();
+    scaredOff = false;
     probe = false;
     listed = false;
     endable = false;
@@ -124,6 +128,10 @@ public final class Exchange {
   /** Whether its client can ask again. Any other stream of events is an answer in instalments. */
   public boolean repeatable() {
     return listed || "GET".equals(method);
+  }
+
+  public void setScaredOff() {
+    scaredOff = true;
   }
 
   /** Whether a report that is written now would lack its result. */

@@ -9,15 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
-import io.drainproxy.protocol.http2.Frame;
-import io.drainproxy.protocol.websocket.WebSocketTest;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** In a pod, the app's hook alone means that it has failed its liveness probe. */
 class AppRestartTest {

@@ -1,6 +1,5 @@
 package io.drainproxy.drain;
 
-import java.util.OptionalDouble;
 import static io.drainproxy.drain.DrainedApp.Presence.GONE;
 import static io.drainproxy.drain.DrainedApp.Presence.UP;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
 import java.time.Duration;
 import java.util.Map;
+import java.util.OptionalDouble;
 import org.junit.jupiter.api.Test;
 
 class DrainTest {

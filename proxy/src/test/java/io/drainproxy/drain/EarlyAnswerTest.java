@@ -1,6 +1,5 @@
 package io.drainproxy.drain;
 
-import static io.drainproxy.drain.DrainedApp.Presence.GONE;
 import static io.drainproxy.drain.Stage.GET;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,23 +1,15 @@
 package io.drainproxy.drain;
 
 import static io.drainproxy.drain.DrainedApp.Presence.GONE;
-import static io.drainproxy.drain.DrainedApp.Presence.UP;
-import static io.drainproxy.drain.Stage.GET;
-import static io.drainproxy.drain.Stage.IN_POD;
-import static io.drainproxy.drain.Stage.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
 import io.drainproxy.protocol.http2.Frame;
-import io.drainproxy.protocol.websocket.WebSocketTest;
-import io.drainproxy.protocol.http1.EventStreamTest;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Several clients fail their open calls on any GOAWAY, so each kind is told in its own way. */
@@ -131,5 +123,22 @@ class Http2ClientsTest {
     tap.app(Frame.response(1)).client.window = tap.toClient().length();
     assertThat(stage.hook().pass("7s").answers).containsExactly(Outcome.CLEAN);
     assertThat(stage.appIs(GONE).sigterm().pass("2s").finished).isTrue();
+  }
+
+  @Test
+  void aWarnedClientThatOnlyStopsSendingStillGetsItsAnswers() {
+    keepCalling();
+    tap.end(Side.CLIENT).app(Frame.response(1) + Frame.response(3) + Frame.response(5));
+    tap.end(Side.APP);
+    assertThat(stage.pass("3s").appIs(GONE).report().results()).isEqualTo(Map.of("delivered", 3L));
+  }
+
+  @Test
+  void callsThatWaitUnreadBehindAnUploadAtTheDeadlineAreInDoubt() {
+    tap.app.window = tap.toApp().length();
+    tap.app.sendBuffer = 100;
+    tap.app(Frame.response(1)).client(Frame.of(0, 0, 1, "x".repeat(16_000)).repeat(40));
+    tap.client(Frame.request(3));
+    assertThat(stage.hook().pass("25s").answers).containsExactly(Outcome.UNVERIFIED);
   }
 }

@@ -1,23 +1,15 @@
 package io.drainproxy.drain;
 
 import static io.drainproxy.drain.DrainedApp.Presence.GONE;
-import static io.drainproxy.drain.DrainedApp.Presence.UP;
-import static io.drainproxy.drain.Stage.GET;
-import static io.drainproxy.drain.Stage.IN_POD;
-import static io.drainproxy.drain.Stage.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
 import io.drainproxy.protocol.http2.Frame;
-import io.drainproxy.protocol.websocket.WebSocketTest;
-import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which requests are no arrivals, and what a balancer's health checks say of its lag. */
 class ProbesTest {

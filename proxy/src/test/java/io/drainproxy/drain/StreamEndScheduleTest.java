@@ -1,17 +1,17 @@
 package io.drainproxy.drain;
 
-import static io.drainproxy.drain.DrainedApp.Presence.UP;
-import io.drainproxy.protocol.Side;
-import java.util.Map;
 import static io.drainproxy.drain.DrainedApp.Presence.GONE;
+import static io.drainproxy.drain.DrainedApp.Presence.UP;
 import static io.drainproxy.drain.Stage.GET;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
 import io.drainproxy.protocol.http1.EventStreamTest;
 import io.drainproxy.protocol.websocket.WebSocketTest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 

@@ -34,6 +34,11 @@ abstract class Dialogue {
   /** Whether the app has exited on its signal. */
   boolean appStopped;
 
+  /** How many of the client's bytes had reached the proxy by the report, and had been read. */
+  int arrivedByReport;
+
+  int readByReport;
+
   /** Whether the client keeps an idle connection without noticing its close, as many pools do. */
   private final boolean lazy;
 

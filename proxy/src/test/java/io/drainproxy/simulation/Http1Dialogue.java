@@ -61,7 +61,11 @@ final class Http1Dialogue extends Dialogue {
         switch (kind) {
           case "post" -> "POST" + rest + "Content-Length: " + body.length() + "\r\n\r\n" + body;
           case "expect" ->
-              "PUT" + rest + "Expect: 100-continue\r\nContent-Length: " + body.length() + "\r\n\r\n";
+              "PUT"
+                  + rest
+                  + "Expect: 100-continue\r\nContent-Length: "
+                  + body.length()
+                  + "\r\n\r\n";
           case "chunks" ->
               "PUT" + rest + "Transfer-Encoding: chunked\r\n\r\n" + chunk(body) + LAST_CHUNK;
           case "head" -> "HEAD" + rest + "\r\n";
@@ -80,7 +84,7 @@ final class Http1Dialogue extends Dialogue {
       Call call = calls.get(answered++);
       told |= response.contains("Connection: close");
       if (response.startsWith("HTTP/1.1 417")) {
-        if (!told) {
+        if (!told && client.canSend()) {
           throw new AssertionError("the next request would be taken for the body of " + call);
         }
         call.answer = Call.Answer.WHOLE;

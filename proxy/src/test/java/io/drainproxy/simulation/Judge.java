@@ -116,23 +116,22 @@ record Judge(Dialogue dialogue, boolean reachedDeadline) {
   /**
    * Returns the calls that reached the proxy, and that a client which stayed never had answered.
    */
-  private List<Call> lostInDrain(int arrivedByReport) {
+  private List<Call> lostInDrain(int bytesByReport) {
     if (dialogue.clientLeft || dialogue.probes() || (dialogue.opaque() && dialogue.appFailed)) {
       return List.of();
     }
     return dialogue.calls.stream()
-        .takeWhile(call -> call.knownAt <= arrivedByReport && !call.malformed)
+        .takeWhile(call -> call.knownAt <= bytesByReport && !call.malformed)
         .filter(call -> !call.cancelled && !call.doomedBeforeDrain)
         .filter(call -> !call.receivedInTime || call.answer == Call.Answer.ERROR)
         .toList();
   }
 
-  /** Only the fate of what never finishes, or cannot be read, may be left as unverified. */
-  boolean hidesLoss(Outcome outcome, int arrivedByReport) {
-    List<Call> lost = lostInDrain(arrivedByReport);
+  /** Only the fate of what never finishes, or has not been read, may be left as unverified. */
+  boolean hidesLoss(Outcome outcome) {
     return switch (outcome) {
-      case CLEAN -> !lost.isEmpty();
-      case UNVERIFIED -> !dialogue.opaque() && lost.stream().anyMatch(call -> !call.endless);
+      case CLEAN -> !lostInDrain(dialogue.arrivedByReport).isEmpty();
+      case UNVERIFIED -> !dialogue.opaque() && lostInDrain(dialogue.readByReport).stream().anyMatch(call -> !call.endless);
       case LOSSY, DEADLINE, RESUMED -> false;
     };
   }

@@ -1,23 +1,22 @@
 package io.drainproxy.simulation;
 
-import java.util.Set;
-import java.util.Locale;
-import io.drainproxy.exchange.Result;
-import io.drainproxy.drain.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.drain.DrainedApp;
+import io.drainproxy.drain.Outcome;
 import io.drainproxy.drain.Phase;
 import io.drainproxy.drain.Stage;
 import io.drainproxy.exchange.PortTotals;
+import io.drainproxy.exchange.Result;
 import io.drainproxy.fake.FakeLoop;
 import io.drainproxy.report.DrainReport;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,7 +51,6 @@ final class Simulation {
   private final int connections;
   private List<PortTotals> totalsAtStart;
   private List<PortTotals> totalsAtReport;
-  private List<Integer> arrivedByReport;
 
   Simulation(long seed) {
     random = new Random(new Random(seed).nextLong());
@@ -111,7 +109,8 @@ final class Simulation {
       calls().forEach(call -> call.openAtSignal = call.answer == Call.Answer.NONE);
       dialogues.forEach(each -> each.openAtSignal = !each.client.socket.closed);
     } else if (phase == Phase.STOPPED) {
-      arrivedByReport = dialogues.stream().map(each -> each.client.arrived()).toList();
+      dialogues.forEach(each -> each.arrivedByReport = each.client.arrived());
+      dialogues.forEach(each -> each.readByReport = each.client.readByProxy());
       calls().forEach(call -> call.receivedInTime = call.answer != Call.Answer.NONE);
       totalsAtReport = stage.proxy.ledger.totals();
     }
@@ -208,8 +207,7 @@ final class Simulation {
       Dialogue dialogue = dialogues.get(at);
       Judge judge = new Judge(dialogue, outcome == Outcome.DEADLINE);
       anyLost |= judge.anyLost();
-      int arrived = at < arrivedByReport.size() ? arrivedByReport.get(at) : 0;
-      if (judge.hidesLoss(outcome, arrived) || !judge.agrees(totals.get(at).results())) {
+      if (judge.hidesLoss(outcome) || !judge.agrees(totals.get(at).results())) {
         throw new AssertionError(
             "%s, with fault %s, saw %s%nso its results should be %s%nbut the ledger has %s%nand the report is %s"
                 .formatted(

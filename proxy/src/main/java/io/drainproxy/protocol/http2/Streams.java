@@ -175,11 +175,11 @@ final class Streams {
     }
   }
 
-  /** The client has dropped the connection on being told to leave, and its calls with it. */
+  /** The client has hung up on being told to leave. Its calls are cut, unless it still reads. */
   void cutCalls() {
     for (Stream stream : open.values()) {
       if (stream.exchange != null && stream.exchange.finite()) {
-        host.failed(takeExchange(stream), Result.CUT);
+        stream.exchange.setScaredOff();
       }
     }
   }

@@ -1,20 +1,20 @@
 package io.drainproxy.protocol.http2;
 
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import io.drainproxy.protocol.Side;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.exchange.Kind;
+import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
 import io.drainproxy.protocol.Urgency;
 import io.netty.handler.codec.http2.DefaultHttp2Headers;
 import io.netty.handler.codec.http2.DefaultHttp2HeadersEncoder;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** How HTTP/2 streams that never finish are ended, judged by Netty's decoder. */
 class EndlessStreamsTest {
@@ -114,7 +114,8 @@ class EndlessStreamsTest {
   void anEventStreamThatAnswersAnUpgradeIsEndedToo() throws Http2Exception {
     Http2Headers events =
         new DefaultHttp2Headers().status("200").add("content-type", "text/event-stream");
-    Tap upgraded = new Tap("streams.endless=/events").client("GET /events HTTP/1.1\r\nUpgrade: h2c\r\n\r\n");
+    Tap upgraded =
+        new Tap("streams.endless=/events").client("GET /events HTTP/1.1\r\nUpgrade: h2c\r\n\r\n");
     String switched = "HTTP/1.1 101 Switching Protocols\r\nUpgrade: h2c\r\n\r\n";
     upgraded.app(switched + Frame.settings()).client(Frame.PREFACE + Frame.settings());
     upgraded.app(Frame.headers(1, HeaderDecoderTest.encode(appEncoder, events), false));

@@ -131,7 +131,9 @@ record Judge(Dialogue dialogue, boolean reachedDeadline) {
   boolean hidesLoss(Outcome outcome) {
     return switch (outcome) {
       case CLEAN -> !lostInDrain(dialogue.arrivedByReport).isEmpty();
-      case UNVERIFIED -> !dialogue.opaque() && lostInDrain(dialogue.readByReport).stream().anyMatch(call -> !call.endless);
+      case UNVERIFIED ->
+          !dialogue.opaque()
+              && lostInDrain(dialogue.readByReport).stream().anyMatch(call -> !call.endless);
       case LOSSY, DEADLINE, RESUMED -> false;
     };
   }

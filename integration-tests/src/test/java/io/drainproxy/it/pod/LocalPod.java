@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.drainproxy.it.cluster.Manifest;
 import io.drainproxy.it.support.Json;
 import io.drainproxy.it.support.Sidecar;
+import io.drainproxy.it.support.Starting;
 import io.drainproxy.it.support.Wait;
 import java.time.Duration;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -42,7 +44,7 @@ public final class LocalPod implements AutoCloseable {
   }
 
   public static LocalPod injected(Manifest plain, String... options) {
-    return new LocalPod(Manifest.parse(plain.injected(options)));
+    return new LocalPod(Manifest.parse(Starting.inTurn(() -> plain.injected(options))));
   }
 
   /**
@@ -96,7 +98,7 @@ public final class LocalPod implements AutoCloseable {
 
   /** Runs the init containers, and starts the others. */
   public LocalPod start() {
-    kubelet.start();
+    Starting.inTurn(Executors.callable(() -> kubelet.start()));
     return this;
   }
 

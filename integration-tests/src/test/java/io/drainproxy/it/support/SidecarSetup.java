@@ -5,17 +5,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 
 /**
  * How a sidecar is to be started: through the launcher, on free ports, with Netty's strictest leak
  * detection. {@code settle.min} and {@code settle.quiet} are 1s; all else is as shipped.
  */
 public final class SidecarSetup {
-  // JVMs that start all together would starve the tests that are already running.
-  private static final Semaphore STARTING =
-      new Semaphore(Math.max(1, Runtime.getRuntime().availableProcessors()), true);
-
   public static final List<String> TEST_OPTIONS =
       List.of(
           "-XX:TieredStopAtLevel=1",
@@ -85,12 +80,7 @@ public final class SidecarSetup {
 
   /** Starts the sidecar, and waits until it listens. */
   public Sidecar start() {
-    STARTING.acquireUninterruptibly();
-    try {
-      return new Sidecar(this, launch().awaitOutput("listening"));
-    } finally {
-      STARTING.release();
-    }
+    return new Sidecar(this, Starting.inTurn(() -> launch().awaitOutput("listening")));
   }
 
   /** Starts the process and waits for nothing, for a start that is meant to fail. */

@@ -128,7 +128,10 @@ public final class Account {
   private void settle(Exchange exchange, Result seen, long now) {
     remove(exchange);
     if (!exchange.counted) {
-      count(exchange, seen == Result.APP_FAILED && exchange.outlivedDrain ? Result.CUT : seen, now);
+      boolean cut =
+          (seen == Result.APP_FAILED && exchange.outlivedDrain)
+              || (seen == Result.CLIENT_LEFT && exchange.scaredOff);
+      count(exchange, cut ? Result.CUT : seen, now);
     }
   }
 
@@ -139,7 +142,9 @@ public final class Account {
     Result result = inDoubt ? Result.UNVERIFIED : seen;
     exchange.counted = true;
     book.record(result);
-    if (page != null && (!exchange.probe() || result == Result.MISSED || result == Result.CUT)) {
+    boolean lostByProxy =
+        result == Result.MISSED || result == Result.CUT || result == Result.UNDELIVERED;
+    if (page != null && (!exchange.probe() || lostByProxy)) {
       page.record(result, result.isLoss() ? entry(exchange, now) : null);
       if (result == Result.MISSED) {
         page.missedAt(now);

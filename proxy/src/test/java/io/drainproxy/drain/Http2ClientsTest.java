@@ -146,4 +146,21 @@ class Http2ClientsTest {
     assertThat(stage.hook().pass("7s").answers).containsExactly(Outcome.CLEAN);
     assertThat(stage.appIs(GONE).sigterm().pass("2s").finished).isTrue();
   }
+
+  @Test
+  void aWarnedClientThatOnlyStopsSendingStillGetsItsAnswers() {
+    keepCalling();
+    tap.end(Side.CLIENT).app(Frame.response(1) + Frame.response(3) + Frame.response(5));
+    tap.end(Side.APP);
+    assertThat(stage.pass("3s").appIs(GONE).report().results()).isEqualTo(Map.of("delivered", 3L));
+  }
+
+  @Test
+  void callsThatWaitUnreadBehindAnUploadAtTheDeadlineAreInDoubt() {
+    tap.app.window = tap.toApp().length();
+    tap.app.sendBuffer = 100;
+    tap.app(Frame.response(1)).client(Frame.of(0, 0, 1, "x".repeat(16_000)).repeat(40));
+    tap.client(Frame.request(3));
+    assertThat(stage.hook().pass("25s").answers).containsExactly(Outcome.UNVERIFIED);
+  }
 }

@@ -1,4 +1,5 @@
-// Answers /sleep/MILLIS over HTTPS. After SIGTERM each connection ends with its next response.
+// Answers /sleep/MILLIS over HTTPS, and never finishes /download.
+// After SIGTERM each connection ends with its next response.
 // Arguments: port, key, certificate.
 const fs = require("node:fs");
 const net = require("node:net");
@@ -9,6 +10,7 @@ let stopping = false;
 
 const server = require("node:https").createServer(options, (request, response) => {
   request.resume();
+  if (request.url === "/download") return response.write("part");
   setTimeout(() => {
     response.setHeader("Connection", stopping ? "close" : "keep-alive").end("ok");
   }, request.url.split("/")[2]);

@@ -4,6 +4,8 @@ import static io.drainproxy.it.cluster.Manifest.APP;
 import static io.drainproxy.it.cluster.Manifest.SIDECAR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.Namespace;
+import io.drainproxy.it.support.Pod;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -25,7 +27,8 @@ class PodLifeIT {
                 livenessProbe: {httpGet: {path: /health, port: 8080}, periodSeconds: 1, timeoutSeconds: 10, failureThreshold: 1}
                 """));
 
-    String answers = namespace.curl(url(pod, 8000, "/break"), url(pod, 8000, "/slow?seconds=8"));
+    // A restart waits five seconds for a request that does not move.
+    String answers = namespace.curl(url(pod, 8000, "/break"), url(pod, 8000, "/slow?seconds=4"));
     pod =
         namespace.await(
             pod,

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.it.cluster.ClusterLoad.Kind;
 import io.drainproxy.it.support.Child;
+import io.drainproxy.it.support.Namespace;
+import io.drainproxy.it.support.Pod;
+import io.drainproxy.it.support.Sidecar;
 import io.drainproxy.it.support.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -79,12 +82,22 @@ class RedirectIT {
     String app = "http://" + pod.ip() + ":8080";
     assertThat(namespace.curl(app + "/caller")).isEqualTo(namespace.client().ip());
 
-    inApp(pod, List.of("curl", "--silent", "-X", "POST", "http://127.0.0.1:27901/drain"));
-    try (Child refused = namespace.inClient("curl", "--silent", app)) {
-      assertThat(refused.awaitExit()).as("curl's code for a refusal").isEqualTo(7);
+    // The listener is closed only while the drain waits, so a slow body keeps it waiting.
+    List<String> post = List.of("curl", "--silent", "-X", "POST");
+    try (Child slow =
+        namespace.inClient("curl", "-sN", "-D", "/dev/stderr", app + "/slow-body?seconds=24")) {
+      slow.awaitOutput("200 OK");
+      try (Child _ =
+          namespace.start("exec", pod.name(), "-c", APP, "--", post, "127.0.0.1:27901/drain")) {
+        namespace.await("the listener is closed", () -> isDraining(pod));
+        try (Child refused = namespace.inClient("curl", "--silent", app)) {
+          assertThat(refused.awaitExit()).as("curl's code for a refusal").isEqualTo(7);
+        }
+        Wait.pause(3000); // Three liveness probes.
+        namespace.kubectl("exec", pod.name(), "-c", APP, "--", post, "127.0.0.1:27901/resume");
+      }
+      assertThat(slow.awaitSuccess()).isEqualTo("done\n");
     }
-    Wait.pause(3000); // Three liveness probes.
-    inApp(pod, List.of("curl", "--silent", "-X", "POST", "http://127.0.0.1:27901/resume"));
 
     Pod gone = namespace.deleteWithoutLosing(pod, app + "/slow-body?seconds=15");
     assertThat(gone.container(APP).number("restartCount")).isZero();
@@ -130,6 +143,11 @@ class RedirectIT {
 
   private void inApp(Pod pod, List<String> command) {
     namespace.kubectl("exec", pod.name(), "--container", APP, "--", command);
+  }
+
+  private boolean isDraining(Pod pod) {
+    String page = namespace.curl("http://" + pod.ip() + ":9902/metrics");
+    return Sidecar.metricIn(page, "drain_phase", "phase=draining") == 1;
   }
 
   private static void assertClean(Pod gone) {

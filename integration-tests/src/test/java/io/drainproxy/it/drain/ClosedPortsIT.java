@@ -23,7 +23,7 @@ class ClosedPortsIT {
                 .set("work.checks", ":" + Ports.free() + "/busy")
                 .set("stop.process", name)
                 .start()) {
-      assertThat(sidecar.drain()).isEqualTo("drained: deadline");
+      assertThat(sidecar.drain()).isEqualTo("drained: unverified");
       assertThat(worker.awaitExit()).isEqualTo(143);
     }
   }

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What is in flight finishes, what is idle is closed, and what is left at the deadline is cut. */
+/** What is in flight finishes, what is idle is closed, and the app is left with the rest. */
 class DrainingIT {
   private static final String GET = Message.get("/");
 
@@ -129,7 +129,7 @@ class DrainingIT {
 
   @ParameterizedTest(name = "nio: {0}")
   @ValueSource(booleans = {false, true})
-  void whatHangsIsCutVisiblyAtTheDeadlineAndTheAppKeepsItsReserve(boolean nio) {
+  void theDeadlineResetsNothingAndOnlyWhatTheAppThenDropsIsCut(boolean nio) {
     start(
         setup ->
             setup
@@ -137,25 +137,62 @@ class DrainingIT {
                 .set("stop.reserve", "27s")
                 .javaOption("-Dio.netty.transport.noNative=" + nio));
     Link unanswered = route.open(GET);
+    Link finishing = route.open(GET);
     Link closeDelimited = route.open(GET).down("HTTP/1.1 200 OK\r\n\r\nhalf");
     Link opaque = route.open("\0opaque");
 
-    assertThat(sidecar.drain()).isEqualTo("drained: deadline");
-    assertThat(unanswered.client().readRest().text()).isEmpty();
-    assertThat(closeDelimited.client().readRest().reset()).isTrue();
+    assertThat(sidecar.drain()).isEqualTo("drained: unverified");
     opaque.up("goes on").down("while the app stops");
-    assertThat(unanswered.app().readRest().text()).isEmpty();
-    sidecar.awaitMetric(2, "drain_cut_total", "kind=request");
+    finishing.app().send(Message.OK);
+    assertThat(finishing.client().read().status()).isEqualTo(200);
+    closeDelimited.down("more").app().reset();
+    assertThat(closeDelimited.client().readRest().reset()).isTrue();
 
     route.closeApp();
+    assertThat(unanswered.client().readRest().text()).isEmpty();
+    finishing.client().close();
     Json report = sidecar.report();
     assertThat(report.text("outcome")).isEqualTo("deadline");
     assertThat(report.map("cut")).containsOnly(entry("request", 2));
-    assertThat(report.map("results")).containsOnly(entry("cut", 2), entry("unverified", 1));
+    assertThat(report.map("results")).containsOnly(entry("delivered", 1), entry("cut", 2), entry("unverified", 1));
     assertThat(report.number("phase_seconds.settling") + report.number("phase_seconds.draining"))
         .isBetween(2.9, 20.0);
     assertThat(report.texts("advice")).anyMatch(line -> line.contains("grace-period"));
     sidecar.awaitMetric(1, "drain_drains_total", "outcome=deadline");
+  }
+
+  @ParameterizedTest(name = "nio: {0}")
+  @ValueSource(booleans = {false, true})
+  void whatStillHangsAtTheEndOfTheGracePeriodIsCutVisibly(boolean nio) {
+    start(
+        setup ->
+            setup.set("grace-period", "4s").javaOption("-Dio.netty.transport.noNative=" + nio));
+    Link unanswered = route.open(GET);
+    Link closeDelimited = route.open(GET).down("HTTP/1.1 200 OK\r\n\r\nhalf");
+
+    assertThat(sidecar.drain()).isEqualTo("drained: unverified");
+
+    assertThat(unanswered.client().readRest().text()).isEmpty();
+    assertThat(unanswered.app().readRest().text()).isEmpty();
+    assertThat(closeDelimited.client().readRest().reset()).isTrue();
+    assertThat(sidecar.report().text("outcome")).isEqualTo("deadline");
+    assertThat(sidecar.report().number("seconds")).isGreaterThan(3.7);
+    sidecar.awaitMetric(2, "drain_cut_total", "kind=request");
+  }
+
+  @Test
+  void aClientWhoseUploadIsDeclinedIsToldToCloseEvenBeforeADrain() {
+    start(setup -> setup);
+    Link link =
+        route.open(Message.request("PUT", "/", "", "Expect: 100-continue", "Content-Length: 900"));
+
+    link.app().send(Message.response(401, ""));
+
+    Message refusal = link.client().read();
+    assertThat(refusal.status()).isEqualTo(401);
+    assertThat(refusal.saysClose()).as("or its next request would pass for the body").isTrue();
+    link.client().close();
+    assertThat(sidecar.drain()).isEqualTo("drained: clean");
   }
 
   private void start(UnaryOperator<SidecarSetup> settings) {

@@ -2,18 +2,18 @@ package io.drainproxy.it.drain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.it.support.Link;
 import io.drainproxy.it.support.Message;
 import io.drainproxy.it.support.Route;
 import io.drainproxy.it.support.Sidecar;
 import io.drainproxy.it.support.Wait;
 import io.drainproxy.it.support.Wire;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Each failed probe is one of the few Warnings that the kubelet will record for a pod. */
 class EventBudgetIT {
-  private static final String KUBELET = "User-Agent: kube-probe/1.34";
-
   @AutoClose
   private final Route route =
       Route.throughSidecar(setup -> setup.withoutSettling().set("grace-period", "120s"));
@@ -21,32 +21,22 @@ class EventBudgetIT {
   private final Sidecar sidecar = route.sidecar();
 
   @Test
-  void onceTheKubeletKnowsThatAStoppingPodIsNotReadyItsProbesAreKeptWaiting() {
-    route.open(Message.request("GET", "/", ""));
+  void aStoppingPodFailsNoneOfTheKubeletsProbesUntilTheAppIsSignalled() {
+    Link request = route.open(Message.get("/"));
     sidecar.awaitInFlight("request", 1);
-    sidecar.hook();
+    CompletableFuture<Message> hook = sidecar.hook();
     sidecar.awaitPhase("draining");
-    assertPromptlyRefused(8, KUBELET); // The app alone may be restarting.
+    assertThat(sidecar.probe("/ready")).as("the app alone may be restarting").isEqualTo(503);
 
-    sidecar.terminate();
-    Wait.until("a probe gets its status and no body", this::isKeptWaiting);
-    assertPromptlyRefused(1, "User-Agent: ELB-HealthChecker/2.0");
+    sidecar.ownHook();
+    Wait.until("the whole pod is known to stop", () -> sidecar.probe("/ready") == 200);
+    Message check = Wire.get(sidecar.metricsPort(), "/ready", "User-Agent: ELB-HealthChecker/2.0");
+    assertThat(check.status()).isEqualTo(503);
+    assertThat(check.body()).isEqualTo("draining\n");
+
+    request.app().send(Message.OK);
+    assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
+    assertThat(sidecar.probe("/ready")).isEqualTo(503);
     assertThat(sidecar.probe("/live")).isEqualTo(200);
-  }
-
-  private void assertPromptlyRefused(int times, String agent) {
-    for (int count = 0; count < times; count++) {
-      assertThat(Wire.get(sidecar.metricsPort(), "/ready", agent).body()).isEqualTo("draining\n");
-    }
-  }
-
-  /** It hangs up as the kubelet does at its timeout, and the sidecar must then close too. */
-  private boolean isKeptWaiting() {
-    try (Wire probe = Wire.to(sidecar.metricsPort())) {
-      probe.send(Message.request("GET", "/ready", "", KUBELET));
-      assertThat(probe.readHead().status()).isEqualTo(503);
-      probe.halfClose();
-      return probe.readRest().text().isEmpty();
-    }
   }
 }

@@ -15,7 +15,6 @@ import io.drainproxy.it.support.Wait;
 import io.drainproxy.it.support.Wire;
 import io.drainproxy.it.support.WithApp;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -69,8 +68,10 @@ class LossesIT extends WithApp {
       assertThat(sidecar.status().objects("holding"))
           .extracting(held -> held.text("path"))
           .containsExactly("/large", "/large");
-      assertThat(Sidecar.answerOf(hook)).isEqualTo(DEADLINE);
-      assertThat(stopApp().map("results")).containsOnly(entry("undelivered", 2));
+      assertThat(Sidecar.answerOf(hook)).isEqualTo(UNVERIFIED);
+      Json report = stopApp();
+      assertThat(report.text("outcome")).isEqualTo("deadline");
+      assertThat(report.map("results")).containsOnly(entry("undelivered", 2));
     }
   }
 
@@ -94,7 +95,8 @@ class LossesIT extends WithApp {
 
   @Test
   void withoutEpollOnlyAClientsCloseProvesDelivery() {
-    app.route("/large", _ -> LARGE);
+    // More than the deaf client's window, and so little that the proxy's kernel takes it all.
+    app.route("/large", _ -> Message.response(200, "x".repeat(12_000)));
     start(
         setup ->
             setup
@@ -109,10 +111,8 @@ class LossesIT extends WithApp {
       reader.exchange(Message.get("/large"));
       reader.close();
 
-      assertThat(Sidecar.answerOf(hook)).isNotEqualTo(CLEAN);
-      // Which of the two it is depends on how much of the response the kernel took.
-      assertThat(stopApp().map("results"))
-          .isIn(Map.of("delivered", 1, "unverified", 1), Map.of("delivered", 1, "undelivered", 1));
+      assertThat(Sidecar.answerOf(hook)).isEqualTo(UNVERIFIED);
+      assertThat(stopApp().map("results")).containsOnly(entry("delivered", 1), entry("unverified", 1));
     }
   }
 

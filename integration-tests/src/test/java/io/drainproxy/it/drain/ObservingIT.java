@@ -72,6 +72,21 @@ class ObservingIT extends WithApp {
   }
 
   @Test
+  void requestsThatOutlastTheDeadlineAreWarnedOfBeforeAnyDrain() {
+    start(setup -> setup.withoutSettling().set("grace-period", "3s").set("stop.reserve", "2s"));
+    assertThat(sidecar.metric("drain_deadline_seconds")).isEqualTo(1);
+    assertThat(sidecar.metric("drain_overlong_requests_total")).isZero();
+
+    sidecar.get("/sleep/1200");
+    sidecar.get("/sleep/1200");
+
+    sidecar.awaitMetric(2, "drain_overlong_requests_total");
+    sidecar.process().awaitOutput("terminationGracePeriodSeconds");
+    assertThat(sidecar.log()).containsOnlyOnce("longer than a drain waits");
+    assertThat(sidecar.phase()).isEqualTo("serving");
+  }
+
+  @Test
   void theReportIsLoggedAndIsTheTerminationMessage(@TempDir Path directory) throws IOException {
     Path file = Files.createFile(directory.resolve("termination-log"));
     start(setup -> setup.set("termination-log", file));

@@ -70,7 +70,9 @@ class RearmingIT extends WithApp {
   @Test
   void aPortThatWasTakenDuringTheDrainIsListenedOnOnceItIsFree() {
     start();
-    sidecar.drain();
+    holdRequest();
+    sidecar.hook();
+    sidecar.awaitPhase("draining");
     try (HttpApp _ = new HttpApp(Wire.LOOPBACK, sidecar.port())) {
       sidecar.resume();
       sidecar.process().awaitOutput("cannot listen");

@@ -68,7 +68,7 @@ class StoppingIT {
     setup.set("stop.signal", "TERM").set("grace-period", "4s").set("stop.reserve", "2s");
     try (Child app = Child.start(app(600));
         Sidecar sidecar = startBeside(app, setup)) {
-      assertThat(sidecar.drain()).startsWith("drained");
+      assertThat(sidecar.drain()).isEqualTo(CLEAN);
 
       assertThat(app.awaitExit()).isEqualTo(128 + 9);
       assertThat(app.stdout()).contains("got SIGTERM");

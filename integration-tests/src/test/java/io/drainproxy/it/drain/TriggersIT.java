@@ -20,28 +20,28 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TriggersIT extends WithApp {
   @ParameterizedTest
   @CsvSource({
-    "hook TERM, hook",
-    "TERM hook, signal",
-    "hook hook, hook",
-    "TERM TERM, signal",
-    "hang-up hook, hook",
-    "command hook, command",
+    "hook TERM, hook, 200",
+    "TERM hook, signal, 200",
+    "hook hook, hook, 503",
+    "TERM TERM, signal, 200",
+    "hang-up hook, hook, 503",
+    "command hook, command, 200",
   })
-  void triggersJoinOneDrain(String triggers, String first) {
+  void triggersJoinOneDrain(String triggers, String first, int readyForKubelet) {
     start();
     CompletableFuture<Message> request = holdRequest();
     List<CompletableFuture<Message>> hooks = new ArrayList<>();
     for (String trigger : triggers.split(" ")) {
       switch (trigger) {
         case "hook" -> hooks.add(sidecar.hook());
-        case "command" -> hooks.add(post("User-Agent: drain-proxy/1"));
+        case "command" -> hooks.add(sidecar.ownHook());
         case "hang-up" -> Wire.to(sidecar.adminPort()).send(Sidecar.HOOK).close();
         default -> sidecar.process().signal(trigger);
       }
       sidecar.awaitLoggedPhase("settling");
     }
     sidecar.awaitPhase("draining");
-    assertThat(sidecar.probe("/ready")).isEqualTo(503);
+    Wait.untilAsserted(() -> assertThat(sidecar.probe("/ready")).isEqualTo(readyForKubelet));
     assertThat(sidecar.probe("/live")).isEqualTo(200);
     assertThat(hooks).noneMatch(CompletableFuture::isDone);
 
@@ -102,10 +102,5 @@ class TriggersIT extends WithApp {
     assertThat(sidecar.drain()).isEqualTo(CLEAN);
     assertThat(sidecar.drain()).isEqualTo(CLEAN);
     assertThat(sidecar.log()).containsOnlyOnce("phase: settling");
-  }
-
-  private CompletableFuture<Message> post(String header) {
-    String request = Message.request("POST", "/drain", "", header);
-    return Wait.inBackground(() -> Wire.call(sidecar.adminPort(), request));
   }
 }

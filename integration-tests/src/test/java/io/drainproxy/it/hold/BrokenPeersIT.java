@@ -135,7 +135,7 @@ class BrokenPeersIT extends UnderAbuse {
       abuse(200, wire -> repeat(wire.send(Message.upload("/", 1 << 30)), "x"));
       sidecar.awaitMetric(200, "drain_in_flight", "port=" + abusedPort);
       Wait.pause(ABUSE_MILLIS);
-      assertThat(sidecar.probe("/ready")).isIn(200, 503);
+      assertThat(sidecar.probe("/ready")).isEqualTo(503);
       assertThat(lostAtTheDeadline()).isEqualTo(200);
     }
   }

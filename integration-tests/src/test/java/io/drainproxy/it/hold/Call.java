@@ -57,17 +57,16 @@ final class Call {
   Set<String> trueResults() {
     Set<String> results = new HashSet<>();
     switch (seen) {
-      case ANSWER -> results.add(fault == Fault.CLIENT_STALLS ? "undelivered" : "delivered");
+      case ANSWER -> results.add("delivered");
       case TRY_AGAIN -> results.add("ended");
       case BAD_REQUEST -> results.add("rejected");
       case LEFT -> results.add("client_left");
       case BROKEN -> addIf(runs.get() == 0, results, "missed");
     }
-    boolean answered = seen == Seen.ANSWER || seen == Seen.TRY_AGAIN;
     boolean unanswered = seen == Seen.BROKEN || seen == Seen.LEFT;
     addIf(unanswered && (appFailed || crashed), results, "app_failed");
     addIf(unanswered && late, results, "cut");
-    addIf(late && (answered || appAnswered), results, "undelivered");
+    addIf(unanswered && late && appAnswered, results, "undelivered");
     addIf(seen == Seen.BROKEN && runs.get() == 0 && (sentTooLate || crashed), results, UNSEEN);
     return results;
   }

@@ -104,6 +104,11 @@ class ManyDrainsIT {
     } else if (Collections.disjoint(report.map("results").keySet(), LOSSES)) {
       assertThat(report.texts("advice")).as("why it was not clean").isNotEmpty();
     }
+    boolean anyLost =
+        LOSSES.stream().anyMatch(loss -> !loss.equals("unverified") && report.has("results." + loss));
+    assertThat(Set.of("lossy", "deadline").contains(report.text("outcome")))
+        .as("an alarm is raised for a loss, and for nothing else")
+        .isEqualTo(anyLost);
     if (inTime.size() == calls.size()) {
       for (String loss : LOSSES) {
         assertThat(report.map("results").getOrDefault(loss, 0))

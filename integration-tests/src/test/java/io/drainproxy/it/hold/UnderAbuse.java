@@ -137,10 +137,13 @@ abstract class UnderAbuse extends WithApp {
     }
     long start = System.nanoTime();
     CompletableFuture<Message> hook = sidecar.hook();
+    CompletableFuture<Message> ownHook = sidecar.ownHook();
     app.release();
-    String answer = Sidecar.answerOf(hook);
+    assertThat(Wait.result(hook).status()).isEqualTo(200);
     Duration taken = Duration.ofNanos(System.nanoTime() - start);
 
+    // The app lives on, so what it holds is reset as the grace period ends.
+    String answer = Sidecar.answerOf(ownHook);
     Json report = sidecar.report();
     assertThat(answer).as("%s", report).isEqualTo("drained: " + outcome);
     assertThat(report.text("outcome")).isEqualTo(outcome);
@@ -162,7 +165,7 @@ abstract class UnderAbuse extends WithApp {
     assertThat(drainEndsAs("clean").objects("lost")).isEmpty();
   }
 
-  /** Drains to the deadline, and returns how many exchanges were cut there or left undelivered. */
+  /** Drains to the deadline, and returns how many exchanges were then cut or left undelivered. */
   protected int lostAtTheDeadline() {
     Json report = drainEndsAs("deadline");
     assertThat(report.objects("lost")).isNotEmpty();

@@ -78,9 +78,33 @@ class EventStreamDrainIT {
     plain.client().readRest();
 
     finishing.down(Message.chunk(EVENT) + Message.chunk(""));
-    assertThat(endless.client().readRest().text()).isEmpty();
-    assertThat(compressed.client().readRest().reset()).isTrue();
-    assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: deadline");
+    assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: unverified");
+    endless.down(Message.chunk(EVENT) + Message.chunk(""));
+    compressed.down("goes on");
+  }
+
+  @Test
+  void anUnlistedStreamThatEndsJustShortOfTheDeadlineArrivesWhole() {
+    route =
+        Route.throughSidecar(
+            setup ->
+                setup.set("grace-period", "50s").set("stop.reserve", "30s").set("settle.min", "5s"));
+    CompletableFuture<Message> hook = route.sidecar().hook();
+    route.sidecar().awaitLoggedPhase("settling");
+    Wire client = route.connect().send(GET);
+    Wire app = route.accept().send(CHUNKED);
+    CompletableFuture<Message> answer = Wait.inBackground(client::read);
+
+    int events = 0;
+    for (; route.sidecar().status().number("time_left_seconds") > 1.9; events++) {
+      app.send(Message.chunk(EVENT));
+      Wait.pause(100);
+    }
+    app.send(Message.chunk(EVENT) + Message.chunk(""));
+
+    assertThat(Wait.result(answer).body()).isEqualTo(EVENT.repeat(events + 1));
+    client.close();
+    assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
   }
 
   private void start(String gracePeriod) {

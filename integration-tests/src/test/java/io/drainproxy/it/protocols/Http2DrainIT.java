@@ -38,21 +38,22 @@ class Http2DrainIT {
     start("120s");
     Link link = route.open(PREFACE + request(1)).down(SETTINGS);
     CompletableFuture<Message> hook = route.sidecar().hook();
+    route.sidecar().awaitPhase("draining");
 
-    String ack = readWarning(link.client());
-    link.up(request(3)).client().send(ack);
-    link.up(request(5)).down(response(1) + response(3));
+    String ack = readWarning(link.up(request(3)).up(request(5)).client());
+    link.up(request(7)).client().send(ack);
+    link.up(request(9)).down(response(1) + response(3) + response(5) + response(7));
     assertThat(hook).isNotDone();
-    link.down(response(5));
+    link.down(response(9));
 
-    assertThat(readGoAway(link.client())).isGreaterThanOrEqualTo(5);
-    assertThat(link.client().send(request(7)).readRest()).isEqualTo(Rest.CLOSED);
-    assertThat(link.app().readRest().text()).doesNotContain(request(7), ack);
+    assertThat(readGoAway(link.client())).isEqualTo(9);
+    assertThat(link.client().send(request(11)).readRest()).isEqualTo(Rest.CLOSED);
+    assertThat(link.app().readRest().text()).doesNotContain(request(11), ack);
     Sidecar.answerOf(hook);
     route.sidecar().awaitMetric(1, "drain_exchanges_total", "result=missed");
     route.closeApp();
     assertThat(route.sidecar().report().map("results"))
-        .containsOnly(entry("delivered", 3), entry("missed", 1));
+        .containsOnly(entry("delivered", 5), entry("missed", 1));
     assertThat(route.sidecar().report().text("outcome")).isEqualTo("lossy");
   }
 
@@ -64,6 +65,9 @@ class Http2DrainIT {
     inBlock.down(SETTINGS + frame(HEADERS, END_STREAM, 1, ""));
     route.sidecar().hook();
     route.sidecar().awaitPhase("draining");
+
+    early.up(request(3) + request(5));
+    inBlock.up(request(5) + request(7));
 
     readWarning(early.down(SETTINGS).client());
     readWarning(inBlock.down(frame(CONTINUATION, END_HEADERS, 1, STATUS_200)).client());
@@ -92,17 +96,19 @@ class Http2DrainIT {
     Link link = route.open(PREFACE + request(1)).down(SETTINGS + response(1));
 
     assertThat(route.sidecar().drain()).isEqualTo("drained: clean");
-    readWarning(link.client());
+    assertThat(Http2Frame.read(link.client()).type()).isEqualTo(PING);
     assertThat(readGoAway(link.client())).isEqualTo(1);
   }
 
   @Test
-  void aStreamThatNeverEndsRunsToTheDeadline() {
+  void aLoneCallHearsNoGoAwayAndIsCutOnlyWhenTheAppGoes() {
     start("4s");
     Link link = route.open(PREFACE + request(1)).down(SETTINGS);
 
-    assertThat(route.sidecar().drain()).isEqualTo("drained: deadline");
-    assertThat(link.client().readRest().text()).doesNotContain(response(1));
+    assertThat(route.sidecar().drain()).isEqualTo("drained: unverified");
+    route.closeApp();
+    assertThat(link.client().readRest().text()).isEmpty();
+    assertThat(route.sidecar().report().text("outcome")).isEqualTo("deadline");
     assertThat(route.sidecar().report().map("cut")).containsOnly(entry("http2_stream", 1));
   }
 
@@ -115,7 +121,6 @@ class Http2DrainIT {
     Link idle = route.open(Message.get("/")).down(Message.OK);
     Wire silent = route.connect();
     CompletableFuture<Message> hook = route.sidecar().hook();
-    http2.client().send(readWarning(http2.client()));
     Wait.pause(16_000);
     idle.up(Message.get("/"));
     silent.send(Message.get("/"));

@@ -64,7 +64,7 @@ class TlsIT {
   }
 
   @Test
-  void streamsIdleClosesOnlySilentConnectionsAndOnlyInADrain() throws IOException {
+  void aBusyConnectionHoldsTheDrainUntilItFallsSilentAndNoneIsClosed() throws IOException {
     SidecarSetup setup = Sidecar.inFrontOf(app.port()).set("grace-period", "120s");
     try (Sidecar sidecar = setup.set("streams.idle", "2s").start();
         Wire silent = connect(sidecar);
@@ -75,10 +75,12 @@ class TlsIT {
       load.add(1, () -> 100, () -> _ -> assertEchoes(busy));
       CompletableFuture<Message> hook = sidecar.hook();
 
-      assertThat(silent.readRest().text()).isEmpty();
-      load.awaitMore(10);
+      load.awaitMore(30);
+      assertThat(hook).isNotDone();
       load.assertNoneLost();
-      assertThat(Sidecar.answerOf(hook)).as("silence proves nothing").isEqualTo("drained: lossy");
+      assertThat(Sidecar.answerOf(hook)).as("silence proves nothing").isEqualTo("drained: unverified");
+      assertEchoes(silent);
+      assertEchoes(busy);
     }
   }
 

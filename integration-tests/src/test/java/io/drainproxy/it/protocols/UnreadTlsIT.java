@@ -67,7 +67,7 @@ class UnreadTlsIT {
         Wire used = connect()) {
       used.exchange(Message.get("/sleep/0"));
       List<Wire> clients = List.of(fresh, used);
-      clients.forEach(client -> client.send(Message.get("/sleep/6000", "Connection: close")));
+      clients.forEach(client -> client.send(Message.get("/sleep/6000")));
 
       CompletableFuture<Message> hook = sidecar.hook();
 
@@ -85,7 +85,7 @@ class UnreadTlsIT {
       load.add(4, () -> 0, () -> untilToldToLeave(connect(), connected));
       connected.acquireUninterruptibly(4);
 
-      assertThat(sidecar.drain()).isEqualTo("drained: deadline");
+      assertThat(sidecar.drain()).isEqualTo("drained: unverified");
       load.awaitMore(8);
       sidecar.terminate();
       app.terminate();
@@ -95,6 +95,21 @@ class UnreadTlsIT {
       assertThat(sidecar.process().awaitExit()).isZero();
       assertThat(sidecar.report().map("results")).containsOnly(entry("unverified", 4));
       assertThat(sidecar.report().texts("advice")).anyMatch(line -> line.contains("/tls"));
+    }
+  }
+
+  @Test
+  void anAppThatIsKilledInTheMiddleOfADownloadIsNoCleanDrain() {
+    sidecar = Sidecar.inFrontOf(port).set("grace-period", "120s").start();
+    try (Wire client = connect()) {
+      client.send(Message.get("/download")).readThrough("part");
+      CompletableFuture<Message> hook = sidecar.hook();
+      sidecar.awaitPhase("draining");
+
+      app.signal("KILL");
+
+      assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: unverified");
+      assertThat(sidecar.report().map("results")).containsOnly(entry("unverified", 1));
     }
   }
 

@@ -74,7 +74,7 @@ class WebSocketDrainIT {
     link.app().send(fromApp(TEXT, "too late"));
 
     assertThat(link.client().readRest().text()).isEmpty();
-    assertThat(Sidecar.answerOf(hook)).startsWith("drained");
+    assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
   }
 
   private void start(String grace, String spread) {

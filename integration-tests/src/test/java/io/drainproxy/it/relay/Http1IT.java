@@ -78,7 +78,11 @@ class Http1IT extends OnEveryRoute {
 
   @Test
   void anExpectationMayBeRefusedBeforeTheBody() {
-    route.open(EXPECT).down(Message.response(401, "who?"));
+    Link link = route.open(EXPECT);
+    link.app().send(Message.response(401, "who?"));
+    Message refusal = link.client().read();
+    assertThat(refusal.body()).isEqualTo("who?");
+    route.ifProxied(_ -> assertThat(refusal.saysClose()).isTrue());
     expectNothingInFlight();
   }
 

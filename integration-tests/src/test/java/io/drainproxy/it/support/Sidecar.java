@@ -65,6 +65,12 @@ public final class Sidecar implements AutoCloseable {
         });
   }
 
+  /** Calls as the sidecar's own hook does, which is told the drain's final outcome. */
+  public CompletableFuture<Message> ownHook() {
+    String request = Message.request("POST", "/drain", "", "User-Agent: drain-proxy/1");
+    return Wait.inBackground(() -> Wire.call(adminPort(), request));
+  }
+
   /** Calls the hook, and returns the text of its answer, such as {@code drained: clean}. */
   public String drain() {
     return answerOf(hook());

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.AutoClose;
 /** For tests that each put a sidecar of their own in front of an {@link HttpApp}. */
 public abstract class WithApp {
   protected static final String CLEAN = "drained: clean";
+  protected static final String UNVERIFIED = "drained: unverified";
   protected static final String LOSSY = "drained: lossy";
   protected static final String DEADLINE = "drained: deadline";
 

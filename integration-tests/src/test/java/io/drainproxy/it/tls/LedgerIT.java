@@ -166,7 +166,8 @@ class LedgerIT {
       sidecar.awaitMetric(2, "drain_request_duration_seconds_count");
       sidecar.awaitInFlight("request", 1);
 
-      assertThat(sidecar.drain()).isNotEqualTo("drained: clean");
+      assertThat(sidecar.drain()).isEqualTo("drained: unverified");
+      assertThat(sidecar.report().text("outcome")).isEqualTo("deadline");
       assertThat(sidecar.report().map("results")).isEqualTo(Map.of("undelivered", 1));
     }
   }

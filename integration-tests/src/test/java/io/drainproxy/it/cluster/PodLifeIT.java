@@ -4,8 +4,6 @@ import static io.drainproxy.it.cluster.Manifest.APP;
 import static io.drainproxy.it.cluster.Manifest.SIDECAR;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.it.support.Namespace;
-import io.drainproxy.it.support.Pod;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;

@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.it.cluster.ClusterLoad.Kind;
 import io.drainproxy.it.support.Child;
-import io.drainproxy.it.support.Namespace;
-import io.drainproxy.it.support.Pod;
 import io.drainproxy.it.support.Sidecar;
 import io.drainproxy.it.support.Wait;
 import java.io.IOException;

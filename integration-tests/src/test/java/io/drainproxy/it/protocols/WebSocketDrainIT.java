@@ -58,7 +58,7 @@ class WebSocketDrainIT {
     Wait.result(idle);
 
     down.down(middle.substring(100) + middle.repeat(20) + fromApp(LAST_FRAGMENT, piece));
-    up.up(fromClient(LAST_FRAGMENT, piece));
+    up.up(fromClient(LAST_FRAGMENT, piece)).down(fromApp(TEXT, "its reply"));
     Stream.of(down, up).map(WebSocketDrainIT::awaitClose).toList().forEach(Wait::result);
     assertThat(Sidecar.answerOf(hook)).isEqualTo("drained: clean");
   }

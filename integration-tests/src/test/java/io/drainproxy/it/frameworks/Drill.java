@@ -62,6 +62,11 @@ final class Drill {
     return this;
   }
 
+  Drill inAPod() {
+    environment.put("KUBERNETES_SERVICE_HOST", "127.0.0.1");
+    return this;
+  }
+
   Child start(Object... arguments) {
     return Child.startWith(environment, Project.LAUNCHER, "drill", Project.command(arguments));
   }

@@ -51,6 +51,15 @@ class DrillIT {
   }
 
   @Test
+  void aDrillThatItselfRunsInAPodStillRehearsesADeletionAndNotARestart() {
+    new Drill()
+        .inAPod()
+        .set("settle.min", "1s")
+        .run("--port", port, "--path=/slow?seconds=8", "--lag=500ms", "--", Drill.nodeApp(port))
+        .assertOnlyTheBareRunLostRequests();
+  }
+
+  @Test
   void overHttp2AnAppLosesRequestsBareAndNoneBehindTheProxy() {
     String app = Project.resource("frameworks/protocols.js");
 

@@ -65,6 +65,8 @@ final class Call {
     }
     boolean unanswered = seen == Seen.BROKEN || seen == Seen.LEFT;
     addIf(unanswered && (appFailed || crashed), results, "app_failed");
+    // The app is killed at the hook's answer, with any idle connection that was left to it.
+    addIf(sentTooLate, results, "app_failed");
     addIf(unanswered && late, results, "cut");
     addIf(unanswered && late && appAnswered, results, "undelivered");
     addIf(seen == Seen.BROKEN && runs.get() == 0 && (sentTooLate || crashed), results, UNSEEN);

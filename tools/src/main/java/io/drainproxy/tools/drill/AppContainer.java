@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -46,7 +45,7 @@ final class AppContainer {
         new Child(
             "app",
             plan.command(),
-            Map.of(),
+            System.getenv(),
             progress,
             line -> {
               if (plan.jobDone().filter(done -> done.matcher(line).find()).isPresent()) {

@@ -32,6 +32,7 @@ final class Child {
     this.name = name;
     this.progress = progress;
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().clear();
     builder.environment().putAll(environment);
     try {
       process = Processes.start(builder);

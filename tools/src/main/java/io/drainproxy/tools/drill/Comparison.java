@@ -30,7 +30,7 @@ record Comparison(Plan plan, Settings settings, Run bare, Run proxied) {
     if (proxied.tally().causes().containsKey("refused")
         && plan.lag().compareTo(settings.budget().settleMin()) > 0) {
       advice.add(
-          "the balancer was still routing when the listener closed: set DRAIN_SETTLE_MIN to more than its lag of %s"
+          "the balancer was still routing when the pod began to refuse connections: set DRAIN_SETTLE_MIN to more than its lag of %s"
               .formatted(Durations.format(plan.lag())));
     }
     adviseOnJobs(advice);

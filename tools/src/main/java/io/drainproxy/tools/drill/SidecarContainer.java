@@ -93,6 +93,8 @@ final class SidecarContainer {
     // A rehearsal's report must not pass for a real pod's.
     environment.put(Settings.variableOf("report.events"), "false");
     environment.put(Settings.variableOf("report.url"), "");
+    // A drill that itself runs in a pod would have its hook taken for a restart of the app alone.
+    environment.remove("KUBERNETES_SERVICE_HOST");
     Settings given = Settings.load(environment, null);
     if (given.tlsKeys().isEmpty()) {
       environment.put(Settings.variableOf("ports"), mapping);

@@ -33,7 +33,7 @@ public record PodReport(DrainReport report) {
   /** Returns what a drill must add to its own count, if the sidecar could not see everything. */
   public Optional<String> caveat() {
     return Optional.of(
-            "the drain was unverified: the sidecar knows of no loss, but could not see all the traffic, so only the drill's own requests are accounted for")
+            "the drain was unverified: the sidecar knows of no loss, but could not see enough to rule one out, so only the drill's own requests are accounted for")
         .filter(_ -> isUnverified());
   }
 
@@ -43,7 +43,7 @@ public record PodReport(DrainReport report) {
    */
   public boolean showsLoss() {
     boolean workLeft =
-        outcome().equals("deadline")
+        List.of("deadline", "lossy").contains(outcome())
             && report.pendingWork().values().stream()
                 .anyMatch(n -> n != null && n.doubleValue() > 0);
     return workLeft

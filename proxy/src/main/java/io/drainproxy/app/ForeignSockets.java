@@ -1,5 +1,6 @@
 package io.drainproxy.app;
 
+import io.drainproxy.transport.SourcePorts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -121,6 +122,9 @@ final class ForeignSockets {
     for (Likeness likeness : Likeness.values()) {
       removePairs(accepted, dialled, likeness);
     }
+    // A dial that the proxy has closed leaves the table, though the app may keep its end for long.
+    accepted.removeIf(
+        it -> it.state() == TcpSocket.State.PEER_ENDED && it.peerPort() <= SourcePorts.LAST);
     return accepted;
   }
 

@@ -149,7 +149,7 @@ abstract class UnderAbuse extends WithApp {
     assertThat(report.text("outcome")).isEqualTo(outcome);
     Duration least = answer.equals(DEADLINE) ? TIME_TO_DRAIN : Duration.ZERO;
     assertThat(taken).isBetween(least, TIME_TO_DRAIN.plus(LATENESS).plus(CLOSING));
-    assertThat(report.number("phase_seconds.settling") + report.number("phase_seconds.draining"))
+    assertThat(report.number("seconds") - report.number("phase_seconds.stopping"))
         .isLessThan((double) TIME_TO_DRAIN.plus(LATENESS).toSeconds());
     assertThat(report.objects("lost")).allMatch(lost -> lost.number("port") == abusedPort);
     if (held != null) {

@@ -1,6 +1,5 @@
 package io.drainproxy.drain;
 
-import java.util.OptionalDouble;
 import static io.drainproxy.drain.DrainedApp.Presence.GONE;
 import static io.drainproxy.drain.DrainedApp.Presence.UP;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
 import java.time.Duration;
 import java.util.Map;
+import java.util.OptionalDouble;
 import org.junit.jupiter.api.Test;
 
 class DrainTest {
@@ -114,7 +114,7 @@ class DrainTest {
     Stage stage = new Stage().hook().pass("6s").appIs(GONE).pass("5m");
     assertThat(stage.phase()).isEqualTo(Phase.STOPPED);
     assertThat(stage.appIs(UP).drain.ready()).isTrue();
-    assertThat(stage.settling()).isTrue();
+    assertThat(stage.accepting()).isTrue();
     assertThat(stage.hook().pass("5s").appIs(GONE).drain.progress().outcomes())
         .containsEntry(Outcome.CLEAN, 2L);
     assertThat(stage.finished).isFalse();

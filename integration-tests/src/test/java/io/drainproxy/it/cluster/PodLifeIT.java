@@ -25,7 +25,8 @@ class PodLifeIT {
                 livenessProbe: {httpGet: {path: /health, port: 8080}, periodSeconds: 1, timeoutSeconds: 10, failureThreshold: 1}
                 """));
 
-    String answers = namespace.curl(url(pod, 8000, "/break"), url(pod, 8000, "/slow?seconds=8"));
+    // A restart waits five seconds for a request that does not move.
+    String answers = namespace.curl(url(pod, 8000, "/break"), url(pod, 8000, "/slow?seconds=4"));
     pod =
         namespace.await(
             pod,

@@ -16,6 +16,7 @@ final class Http2Dialogue extends Dialogue {
 
   private final int mostCalls = 1 + random.nextInt(8);
   private final List<Call> running = new ArrayList<>();
+  private boolean warningAcked;
   private final List<Call> watching = new ArrayList<>();
   private boolean told;
   private boolean prefaceRead;
@@ -59,6 +60,7 @@ final class Http2Dialogue extends Dialogue {
     for (Frame frame : takeFrames(client)) {
       told |= frame.type() == GOAWAY;
       if (frame.type() == PING) {
+        warningAcked |= told && !client.socket.gotFin;
         client.send(Frame.of(PING, 1, 0, frame.payload()));
       } else if (frame.type() <= HEADERS && (frame.flags() & Frame.END_STREAM) != 0) {
         boolean unavailable = frame.payload().contains("grpc-status\00214");
@@ -100,10 +102,15 @@ final class Http2Dialogue extends Dialogue {
     return client.socket.everWritten().contains(Frame.goAway(Integer.MAX_VALUE));
   }
 
-  /** Until the preface is whole, it looks like the start of a request. */
+  /**
+   * Until the preface is whole, it looks like the start of a request. A client that falls silent on
+   * the warning is counted once more, as unverified.
+   */
   @Override
   boolean mayHaveExtraExchange() {
-    return app == null || ((appFailed || appStopped || clientLeft) && !prefaceRead);
+    return app == null
+        || ((appFailed || appStopped || clientLeft) && !prefaceRead)
+        || (warned() && !warningAcked);
   }
 
   private void respond(Call call) {

@@ -16,6 +16,7 @@ final class Http2Dialogue extends Dialogue {
 
   private final int mostCalls = 1 + random.nextInt(8);
   private final List<Call> running = new ArrayList<>();
+  private int ackEnd = Integer.MAX_VALUE;
   private boolean warningAcked;
   private final List<Call> watching = new ArrayList<>();
   private boolean told;
@@ -57,11 +58,12 @@ final class Http2Dialogue extends Dialogue {
 
   @Override
   void clientReads() {
+    warningAcked |= !client.socket.gotFin && client.readByProxy() >= ackEnd;
     for (Frame frame : takeFrames(client)) {
       told |= frame.type() == GOAWAY;
       if (frame.type() == PING) {
-        warningAcked |= told && !client.socket.gotFin;
         client.send(Frame.of(PING, 1, 0, frame.payload()));
+        ackEnd = told ? client.sent() : ackEnd;
       } else if (frame.type() <= HEADERS && (frame.flags() & Frame.END_STREAM) != 0) {
         boolean unavailable = frame.payload().contains("grpc-status\00214");
         calls.get(frame.stream() / 2).answer = unavailable ? Call.Answer.ENDING : Call.Answer.WHOLE;

@@ -47,6 +47,7 @@ class SocketIoIT {
     } else {
       old.terminate();
     }
+    Wait.until("each session has ended", () -> fates("lost").size() == SESSIONS);
     Wait.pause(LAG_MILLIS);
     balancer.moveTo(nextPort);
     client.sendLine(0);

@@ -167,7 +167,8 @@ public final class Arrivals {
   boolean quiet(long now) {
     Predicate<Source> silent =
         source ->
-            !source.seen || now - source.last >= Math.max(quiet, GAPS_OF_PROOF * source.gap());
+            !source.seen
+                || now - source.last >= Math.clamp(GAPS_OF_PROOF * source.gap(), quiet, longestGap);
     return silent.test(everyone)
         && silent.test(endless)
         && sources.values().stream().allMatch(silent);

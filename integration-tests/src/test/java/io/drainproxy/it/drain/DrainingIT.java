@@ -154,7 +154,8 @@ class DrainingIT {
     Json report = sidecar.report();
     assertThat(report.text("outcome")).isEqualTo("deadline");
     assertThat(report.map("cut")).containsOnly(entry("request", 2));
-    assertThat(report.map("results")).containsOnly(entry("delivered", 1), entry("cut", 2), entry("unverified", 1));
+    assertThat(report.map("results"))
+        .containsOnly(entry("delivered", 1), entry("cut", 2), entry("unverified", 1));
     assertThat(report.number("phase_seconds.settling") + report.number("phase_seconds.draining"))
         .isBetween(2.9, 20.0);
     assertThat(report.texts("advice")).anyMatch(line -> line.contains("grace-period"));

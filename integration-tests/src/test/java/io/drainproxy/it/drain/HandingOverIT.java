@@ -58,7 +58,10 @@ class HandingOverIT {
         .as("well short of the deadline, which the node may not grant")
         .isLessThan(5);
     assertThat(report.text("outcome")).isEqualTo("unverified");
-    assertThat(report.texts("advice")).singleElement().asString().contains("/feed", "streams.endless");
+    assertThat(report.texts("advice"))
+        .singleElement()
+        .asString()
+        .contains("/feed", "streams.endless");
   }
 
   private void startWithDeadline(int seconds) {

@@ -112,7 +112,8 @@ class LossesIT extends WithApp {
       reader.close();
 
       assertThat(Sidecar.answerOf(hook)).isEqualTo(UNVERIFIED);
-      assertThat(stopApp().map("results")).containsOnly(entry("delivered", 1), entry("unverified", 1));
+      assertThat(stopApp().map("results"))
+          .containsOnly(entry("delivered", 1), entry("unverified", 1));
     }
   }
 

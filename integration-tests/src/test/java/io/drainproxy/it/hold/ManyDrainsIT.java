@@ -105,7 +105,8 @@ class ManyDrainsIT {
       assertThat(report.texts("advice")).as("why it was not clean").isNotEmpty();
     }
     boolean anyLost =
-        LOSSES.stream().anyMatch(loss -> !loss.equals("unverified") && report.has("results." + loss));
+        LOSSES.stream()
+            .anyMatch(loss -> !loss.equals("unverified") && report.has("results." + loss));
     assertThat(Set.of("lossy", "deadline").contains(report.text("outcome")))
         .as("an alarm is raised for a loss, and for nothing else")
         .isEqualTo(anyLost);

@@ -88,7 +88,10 @@ class EventStreamDrainIT {
     route =
         Route.throughSidecar(
             setup ->
-                setup.set("grace-period", "50s").set("stop.reserve", "30s").set("settle.min", "5s"));
+                setup
+                    .set("grace-period", "50s")
+                    .set("stop.reserve", "30s")
+                    .set("settle.min", "5s"));
     CompletableFuture<Message> hook = route.sidecar().hook();
     route.sidecar().awaitLoggedPhase("settling");
     Wire client = route.connect().send(GET);

@@ -133,7 +133,9 @@ class Http2DrainIT {
         .extracting(client -> client.read().status())
         .containsOnly(200);
     http2.down(response(1));
-    assertThat(Sidecar.answerOf(hook)).as("%s", route.sidecar().status()).isEqualTo("drained: clean");
+    assertThat(Sidecar.answerOf(hook))
+        .as("%s", route.sidecar().status())
+        .isEqualTo("drained: clean");
   }
 
   private void start(String gracePeriod) {

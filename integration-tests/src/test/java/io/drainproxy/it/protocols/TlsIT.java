@@ -78,7 +78,9 @@ class TlsIT {
       load.awaitMore(30);
       assertThat(hook).isNotDone();
       load.assertNoneLost();
-      assertThat(Sidecar.answerOf(hook)).as("silence proves nothing").isEqualTo("drained: unverified");
+      assertThat(Sidecar.answerOf(hook))
+          .as("silence proves nothing")
+          .isEqualTo("drained: unverified");
       assertEchoes(silent);
       assertEchoes(busy);
     }

@@ -1,9 +1,10 @@
-// Sends ten lines a second, as events for /feed, until a second after SIGTERM. Then it saves and exits.
-// Argument: the port.
+// Sends ten lines a second, as events for /feed, until a second after SIGTERM.
+// Then it saves and exits. Argument: the port.
 let linesLeft = Infinity;
 
 const server = require("node:http").createServer((request, response) => {
-  response.writeHead(200, { "content-type": request.url === "/feed" ? "text/event-stream" : "text/plain" });
+  const type = request.url === "/feed" ? "text/event-stream" : "text/plain";
+  response.writeHead(200, { "content-type": type });
   let sent = 0;
   const timer = setInterval(() => {
     if (linesLeft-- > 0) return response.write(`data: ${++sent}\n\n`);

@@ -45,6 +45,13 @@ class QuietTest {
   }
 
   @Example
+  void aSourceThatIsSilentForAllOfSettlingIsGoneHoweverSparseItWas() {
+    Stage stage = new Stage().arrive(SPARSE).pass("15s").arrive(SPARSE).hook();
+    assertThat(stage.pass("19s").settling()).isTrue();
+    assertThat(stage.pass("2s").sigterm().pass("6s").report().outcome()).isEqualTo("clean");
+  }
+
+  @Example
   void aBurstDoesNotEraseThePauseBetweenBursts() {
     Stage stage = new Stage();
     for (int burst = 0; burst < 7; burst++) {

@@ -30,7 +30,7 @@ class AlarmsIT {
   @Test
   void anAppThatHangsWithAClientWaitingIsRestartedWithoutWaitingForTheDeadline() {
     Manifest plain =
-        Cell.app(Protocol.HTTP1, Cell.Manner.DIES)
+        Cell.app()
             .editPod("terminationGracePeriodSeconds: 120")
             .edit(
                 Manifest.APP,
@@ -80,7 +80,7 @@ class AlarmsIT {
                 .formatted(ADDRESS, OTHER_POD));
     try (LocalPod pod =
         injected(
-            Cell.app(Protocol.HTTP1, Cell.Manner.DIES)
+            Cell.app()
                 .editPod("terminationGracePeriodSeconds: 10"))) {
       pod.start().awaitReady();
       pod.network.keep(

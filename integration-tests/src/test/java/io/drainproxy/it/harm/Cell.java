@@ -27,15 +27,15 @@ record Cell(Manner manner, Routing routing, Protocol protocol, boolean kept) {
     REGISTRY
   }
 
-  /** Returns a Deployment of such an app, which takes calls on 8080 and health checks on 8081. */
-  static Manifest app(Protocol protocol, Manner manner) {
+  /** Returns a Deployment of the app, which takes calls on 8080 and health checks on 8081. */
+  static Manifest app() {
     return LocalPod.running(
             List.of(Needs.program("node"), Project.resource("harm/app.js")), 8080, 8081)
         .edit(
             Manifest.APP,
             "readinessProbe: {httpGet: {port: 8081}, periodSeconds: 2, timeoutSeconds: 5}")
-        .env(Manifest.APP, "PROTOCOL", protocol.name())
-        .env(Manifest.APP, "MANNER", manner.name());
+        .env(Manifest.APP, "PROTOCOL", Protocol.HTTP1.name())
+        .env(Manifest.APP, "MANNER", Manner.DIES.name());
   }
 
   static List<Cell> all() {

@@ -30,6 +30,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 @AsRoot
 class NeverWorseIT {
   private static final int SAMPLE = 8;
+  private static final Manifest PLAIN = Cell.app().editPod("terminationGracePeriodSeconds: 15");
+  private static final Manifest INJECTED = Manifest.parse(PLAIN.injected());
 
   private record Result(int bare, int injected, String outcome) {
     @Override
@@ -57,10 +59,8 @@ class NeverWorseIT {
   @ParameterizedTest
   @MethodSource("cells")
   void theSidecarLosesNoMoreThanNoneAndItsOutcomeIsTrue(Cell cell) {
-    Manifest plain =
-        Cell.app(cell.protocol(), cell.manner()).editPod("terminationGracePeriodSeconds: 15");
-    try (LocalPod bare = new LocalPod(plain);
-        LocalPod injected = injected(plain)) {
+    try (LocalPod bare = new LocalPod(PLAIN);
+        LocalPod injected = new LocalPod(INJECTED)) {
       CompletableFuture<Integer> lostBare = Wait.inBackground(() -> lost(cell, bare));
       int lost = lost(cell, injected);
       Json report = injected.sidecar().report();
@@ -78,6 +78,7 @@ class NeverWorseIT {
   }
 
   private static int lost(Cell cell, LocalPod pod) {
+    pod.app().env("PROTOCOL", cell.protocol()).env("MANNER", cell.manner());
     return new Clients(cell, pod.start().awaitReady()).lostToDeletion();
   }
 

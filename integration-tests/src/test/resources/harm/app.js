@@ -1,5 +1,5 @@
-// Answers each call on port 8080 after 100 ms, in the protocol that PROTOCOL names, and health checks on 8081.
-// MANNER says what it does on SIGTERM.
+// Answers each call on port 8080 after 100 ms, in the protocol that PROTOCOL names, and health
+// checks on 8081. MANNER says what it does on SIGTERM.
 const crypto = require("crypto");
 const http = require("http");
 const http2 = require("http2");
@@ -20,7 +20,8 @@ function upgrade(request, socket) {
   const accept = crypto.createHash("sha1")
     .update(request.headers["sec-websocket-key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11")
     .digest("base64");
-  socket.write(`HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`);
+  socket.write("HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" +
+    `Sec-WebSocket-Accept: ${accept}\r\n\r\n`);
   const close = "\x88\x02\x03\xe9";
   socket.on("error", ignore).on("end", () => socket.end());
   socket.on("data", (frame) => {
@@ -39,7 +40,8 @@ const servers = {
     }
   }),
   EVENTS: () => http.createServer((_, response) => {
-    response.writeHead(200, { "Content-Type": "text/event-stream", ...goodbye() }).write("data: first\n\n");
+    response.writeHead(200, { "Content-Type": "text/event-stream", ...goodbye() });
+    response.write("data: first\n\n");
     afterWork(() => response.end("data: ok\n\n"));
   }),
   HTTP2: () => http2.createServer((_, response) => afterWork(() => response.end("ok")))

@@ -87,18 +87,21 @@ class Http2ClientsTest {
   }
 
   @Test
-  void oneThatMakesACallAtATimeAndReadsOnlyDuringItIsLeftToTheApp() {
+  void oneThatMakesACallAtATimeAndReadsOnlyDuringItIsWarnedInItsSecond() {
     tap.app(Frame.response(1));
     stage.hook().pass("4500ms");
-    for (int id = 3; stage.answers.isEmpty(); id += 2) {
-      tap.client(Frame.request(id));
-      answerLastPing();
-      tap.app(Frame.response(id));
-      answerLastPing(); // It came in the same read as the response.
-      stage.pass("300ms");
-    }
+    tap.client(Frame.request(3));
+    answerLastPing();
+    tap.app(Frame.response(3));
+    answerLastPing(); // It came in the same read as the response.
     assertThat(goAways()).isEmpty();
-    assertThat(stage.answers).containsExactly(Outcome.UNVERIFIED);
+
+    tap.client(Frame.request(5));
+    answerLastPing();
+    assertThat(goAways()).hasSize(1);
+    answerLastPing();
+    tap.app(Frame.response(5)).end(Side.CLIENT);
+    assertThat(stage.pass("5s").answers).containsExactly(Outcome.CLEAN);
   }
 
   @Test

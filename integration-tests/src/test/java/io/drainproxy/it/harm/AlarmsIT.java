@@ -78,10 +78,7 @@ class AlarmsIT {
               server pod %s:8080 check inter 1s source %s
             """
                 .formatted(ADDRESS, OTHER_POD));
-    try (LocalPod pod =
-        injected(
-            Cell.app()
-                .editPod("terminationGracePeriodSeconds: 10"))) {
+    try (LocalPod pod = injected(Cell.app().editPod("terminationGracePeriodSeconds: 10"))) {
       pod.start().awaitReady();
       pod.network.keep(
           Child.start(pod.network.outside().enter(), Needs.program("haproxy"), "-f", settings));

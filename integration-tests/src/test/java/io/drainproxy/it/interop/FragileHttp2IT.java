@@ -67,16 +67,15 @@ class FragileHttp2IT {
     }
   }
 
-  /** Hypercorn's own GOAWAY would fail a call too, but the proxy's must not come first. */
+  /** It would lose one without the sidecar too, to the app's death or to the app's own GOAWAY. */
   @Test
-  void httpxThatKeepsCallingIsLeftToTheApp() {
-    start("httpx", 100, setup -> setup.set("settle.max", "5s"));
+  void httpxThatKeepsCallingLosesACallAndTheDrainIsNotClean() {
+    start("httpx", 1000, SidecarSetup::withShippedTimes);
     keepCalling();
-
     assertThat(sidecar.drain()).isEqualTo("drained: unverified");
-
-    client.awaitOutput("ok " + (old.ran().get().size() + 1) + "\n");
-    assertThat(client.stdout()).doesNotContain("failed");
+    assertThat(Backend.matches("failed (\\d+)", client))
+        .first()
+        .isEqualTo(old.ran().get().getLast());
   }
 
   @Test

@@ -15,9 +15,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * open ones have ended.
  *
  * <p>Several clients fail their open calls on any GOAWAY, and one that reads only during calls
- * finds it in the next. So the warning goes to a client that keeps starting calls that overlap, or
- * that answers PINGs while it has none. Any other gets only the final GOAWAY, once it is silent,
- * after which its next call never runs.
+ * finds it in the next. So the warning goes to a client that keeps starting calls, or that answers
+ * PINGs while it has none. Any other gets only the final GOAWAY, once it is silent, after which its
+ * next call never runs.
  */
 final class GoAway {
   private enum Step {
@@ -99,8 +99,7 @@ final class GoAway {
       }
     } else if (step == Step.UNSAID && host.urged(Urgency.LEAVE)) {
       boolean betweenCalls = streams.onlyEndlessLeft();
-      boolean busy = lateCalls > 1 && streams.overlapOrAreGrpc(lastOpened);
-      if (busy || (betweenCalls && (acksBetweenCalls > 1 || streams.anyUnanswered()))) {
+      if (lateCalls > 1 || (betweenCalls && (acksBetweenCalls > 1 || streams.anyUnanswered()))) {
         host.toClient().inject(Frames.goAway(lastServed));
         ping(Step.SAID);
       } else if (betweenCalls && lateCalls > 0) {

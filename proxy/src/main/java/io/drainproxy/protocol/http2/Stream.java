@@ -29,9 +29,8 @@ final class Stream {
   /** Whether the client has sent data, to which a WebSocket may owe a reply. */
   boolean clientSentData;
 
-  boolean grpc;
-
   private int requestFacts;
+  private boolean grpc;
   private boolean responded;
   private boolean accepted;
 

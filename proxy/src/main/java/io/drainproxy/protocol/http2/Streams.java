@@ -140,11 +140,6 @@ final class Streams {
     return unanswered > 0;
   }
 
-  /** gRPC requires its clients to go on with their calls after a GOAWAY. */
-  boolean overlapOrAreGrpc(int newest) {
-    return unanswered > 1 || (open.get(newest) instanceof Stream stream && stream.grpc);
-  }
-
   /** Whether closing now would lose nothing, once the endless streams have been given an end. */
   boolean onlyEndlessLeft() {
     return unfollowed == null && (unanswered == 0 || !anyAwaited());

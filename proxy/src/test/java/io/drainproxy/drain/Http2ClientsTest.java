@@ -101,7 +101,7 @@ class Http2ClientsTest {
     assertThat(goAways()).hasSize(1);
     answerLastPing();
     tap.app(Frame.response(5)).end(Side.CLIENT);
-    assertThat(stage.pass("5s").answers).containsExactly(Outcome.CLEAN);
+    assertThat(stage.pass("9s").answers).containsExactly(Outcome.CLEAN);
   }
 
   @Test

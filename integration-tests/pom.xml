@@ -76,10 +76,6 @@
         <configuration>
           <argLine>${test.jvm.options} -Djava.util.logging.config.file=target/classes/logging.properties</argLine>
           <excludedGroups>${without.container},${without.cluster},${without.root},${without.extras}</excludedGroups>
-          <environmentVariables>
-            <!-- The launcher's caches of classes, which would push the user's own out of ~/.cache. -->
-            <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>
-          </environmentVariables>
           <systemPropertyVariables>
             <project.root>${project.basedir}/..</project.root>
             <!-- A test's grpc-java server warns if it is stopped just as the sidecar connects to see whether it has gone. -->

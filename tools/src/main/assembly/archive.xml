@@ -16,12 +16,6 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
-      <source>../bin/drain-proxy</source>
-      <outputDirectory>bin</outputDirectory>
-      <destName>kubectl_complete-drain_proxy</destName>
-      <fileMode>0755</fileMode>
-    </file>
-    <file>
       <source>target/drain-proxy.jar</source>
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>

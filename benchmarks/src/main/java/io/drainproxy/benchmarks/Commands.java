@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -26,16 +24,13 @@ final class Commands implements Callable<Integer> {
   private static final String CLUSTER = " -A --kubectl=" + Fleet.KUBECTL;
   private static final double TICKS_PER_SECOND = 100;
 
-  private static final Path NO_CACHE = Path.of("/dev/null");
-  private static final Duration LONGEST_FILLING = Duration.ofSeconds(30);
-
-  private static final Case HELP = new Case("`--help`", "--help", 0, "Commands:");
+  
   private static final List<Case> WITHOUT_INPUT =
       List.of(
           new Case("`--version`", "--version", 0, "drain-proxy"),
-          HELP,
+          new Case("`--help`", "--help", 0, "Commands:"),
           new Case("`completion bash`", "completion bash", 0, "complete"),
-          new Case("A press of Tab", "__complete inject --rou", 0, "--routing"),
+          
           new Case("`install`", "install --api-version=v1", 0, "MutatingAdmissionPolicy"));
   private static final Case INJECT =
       new Case("`inject`", "inject " + Fleet.MANIFESTS, 0, "name: drain-proxy");
@@ -86,7 +81,6 @@ final class Commands implements Callable<Integer> {
       String method =
           """
           Seconds elapsed, and in brackets seconds of CPU: the median of %d runs, on %d cores of %s.
-          The launcher has its cache of classes, unless the table says otherwise.
 
           """
               .formatted(
@@ -98,29 +92,28 @@ final class Commands implements Callable<Integer> {
   }
 
   private Table withoutInput(Path scratch) throws IOException, InterruptedException {
-    Table table = new Table(List.of("Command", "No cache", "With the cache"));
+    Table table = new Table(List.of("Command", "Time"));
     Path folder = Files.createDirectory(scratch.resolve("empty"));
-    table.row(List.of("`--help`, the first time", cell(List.of(fillCache(folder))), ""));
+    
     for (Case each : WITHOUT_INPUT) {
       table.row(
           List.of(
               each.title,
-              timed(each, folder, 0, NO_CACHE),
-              timed(each, folder, 0, cacheIn(folder))));
+              timed(each, folder, 0)));
     }
     if (!noDrill) {
-      table.row(List.of(DRILL.title, cell(List.of(run(DRILL, folder, 0, NO_CACHE))), ""));
+      table.row(List.of(DRILL.title, cell(List.of(run(DRILL, folder, 0)))));
     }
     return table;
   }
 
   private Table withInput(Path scratch) throws IOException, InterruptedException {
-    List<String> headings = new ArrayList<>(List.of("Workloads", sizes.getFirst() + ", no cache"));
+    List<String> headings = new ArrayList<>(List.of("Workloads"));
     List<Path> folders = new ArrayList<>();
     for (int size : sizes) {
       Path folder = Files.createTempDirectory(scratch, "fleet");
       Fleet.write(folder, size, benchmark.seed);
-      run(INJECT, folder, size, cacheIn(folder));
+      run(INJECT, folder, size);
       Files.copy(
           folder.resolve("out"), folder.resolve(INJECTED), StandardCopyOption.REPLACE_EXISTING);
       double megabytes = Files.size(folder.resolve(Fleet.MANIFESTS)) / 1e6;
@@ -131,49 +124,25 @@ final class Commands implements Callable<Integer> {
     for (Case each : WITH_INPUT) {
       List<String> row =
           new ArrayList<>(
-              List.of(each.title, timed(each, folders.getFirst(), sizes.getFirst(), NO_CACHE)));
+              List.of(each.title));
       for (int i = 0; i < sizes.size(); i++) {
-        row.add(timed(each, folders.get(i), sizes.get(i), scratch.resolve("cache")));
+        row.add(timed(each, folders.get(i), sizes.get(i)));
       }
       table.row(row);
     }
     return table;
   }
 
-  /** Times a user's very first command, and waits for the cache that it has made behind itself. */
-  private Time fillCache(Path folder) throws IOException, InterruptedException {
-    Path cache = cacheIn(folder);
-    Time time = run(HELP, folder, 0, cache);
-    Instant deadline = Instant.now().plus(LONGEST_FILLING);
-    while (Files.exists(cache) && !isFilled(cache)) {
-      if (Instant.now().isAfter(deadline)) {
-        throw new VoidRun("the launcher made no cache of classes");
-      }
-      Thread.sleep(100);
-    }
-    return time;
-  }
-
-  private static boolean isFilled(Path cache) throws IOException {
-    try (Stream<Path> builds = Files.list(cache.resolve("drain-proxy"))) {
-      return builds.anyMatch(build -> Files.exists(build.resolve("classes.jsa")));
-    }
-  }
-
-  private String timed(Case command, Path folder, int size, Path cache)
+  private String timed(Case command, Path folder, int size)
       throws IOException, InterruptedException {
     List<Time> times = new ArrayList<>();
     for (int i = 0; i < runs; i++) {
-      times.add(run(command, folder, size, cache));
+      times.add(run(command, folder, size));
     }
     return cell(times);
   }
 
-  private static Path cacheIn(Path folder) {
-    return folder.resolveSibling("cache");
-  }
-
-  private Time run(Case command, Path folder, int size, Path cache)
+  private Time run(Case command, Path folder, int size)
       throws IOException, InterruptedException {
     Path out = folder.resolve("out");
     Path err = folder.resolve("err");
@@ -183,7 +152,7 @@ final class Commands implements Callable<Integer> {
             .directory(folder.toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
-    builder.environment().put("XDG_CACHE_HOME", cache.toString());
+    
     double cpu = cpuOfChildren();
     long start = System.nanoTime();
     int exit = Programs.start(builder).waitFor();

@@ -7,7 +7,8 @@ enum Balancer {
   KUBE_PROXY(5),
   ALB(20),
   NLB(120),
-  GKE(60);
+  GKE(60),
+  AGIC(90);
 
   private final int lagSeconds;
 

@@ -3,18 +3,17 @@ package io.drainproxy.tools;
 import io.drainproxy.Version;
 import io.drainproxy.config.UserError;
 import io.drainproxy.tools.audit.AuditCommand;
-import io.drainproxy.tools.completion.Completer;
-import io.drainproxy.tools.completion.CompletionCommand;
+import io.drainproxy.tools.audit.CheckCommand;
 import io.drainproxy.tools.drill.DrillCommand;
 import io.drainproxy.tools.drill.load.LoadCommand;
 import io.drainproxy.tools.hook.HookCommand;
+import io.drainproxy.tools.inject.InjectCommand;
+import io.drainproxy.tools.inject.UninjectCommand;
 import io.drainproxy.tools.install.InstallCommand;
-import io.drainproxy.tools.manifest.CheckCommand;
-import io.drainproxy.tools.manifest.InjectCommand;
-import io.drainproxy.tools.manifest.UninjectCommand;
 import io.drainproxy.tools.remote.DrainCommand;
 import io.drainproxy.tools.remote.StatusCommand;
 import io.drainproxy.tools.reports.ReportsCommand;
+import io.drainproxy.tools.yaml.YamlFile;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.spi.ToolProvider;
@@ -62,30 +61,31 @@ public final class Cli implements ToolProvider {
           .description(line.getCommandSpec().usageMessage().description()[0]);
     }
     commandsFor(args).forEach(command -> line.addSubcommand(new CommandLine(command)));
-    if (args.length > 0 && args[0].equals(Completer.COMMAND)) {
-      List<String> words = List.of(args).subList(1, args.length);
-      Completer.complete(line.getCommandSpec(), words).forEach(out::println);
-      return 0;
-    }
+    
     line.getCommandSpec().version("drain-proxy " + Version.current());
-    return line.setOut(out)
-        .setErr(err)
-        .setExpandAtFiles(false)
+    line.setOut(out).setErr(err).setExpandAtFiles(false)
         .setExecutionExceptionHandler(
             (failure, _, _) -> {
               if (!(failure instanceof UserError)) {
                 throw failure;
               }
-              err.println("drain-proxy: " + failure.getMessage());
-              return UserError.EXIT_CODE;
-            })
-        .execute(args);
+              return refuse(err, String.valueOf(failure.getMessage()));
+            });
+    try {
+      return line.execute(args);
+    } catch (OutOfMemoryError e) {
+      return refuse(err, YamlFile.tooLarge("the input"));
+    }
+  }
+
+  private static int refuse(PrintWriter err, String problem) {
+    err.println("drain-proxy: " + problem);
+    return UserError.EXIT_CODE;
   }
 
   /** Reading a command's options takes longer than most commands, so only the named one is read. */
   private static List<Class<?>> commandsFor(String[] args) {
-    int at = args.length > 2 && args[0].equals(Completer.COMMAND) ? 1 : 0;
-    return switch (args.length > at ? args[at] : "") {
+    return switch (args.length > 0 ? args[0] : "") {
       case "-V", "--version" -> args.length == 1 ? List.of() : everyCommand();
       case "inject" -> List.of(InjectCommand.class);
       case "uninject" -> List.of(UninjectCommand.class);
@@ -96,7 +96,7 @@ public final class Cli implements ToolProvider {
       case "reports" -> List.of(ReportsCommand.class);
       case "drain" -> List.of(DrainCommand.class);
       case "status" -> List.of(StatusCommand.class);
-      case "completion" -> List.of(CompletionCommand.class);
+      
       case HookCommand.NAME -> List.of(HookCommand.class);
       case LoadCommand.NAME -> List.of(LoadCommand.class);
       default -> everyCommand();

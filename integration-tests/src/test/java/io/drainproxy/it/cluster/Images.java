@@ -2,7 +2,7 @@ package io.drainproxy.it.cluster;
 
 import io.drainproxy.it.support.Project;
 import io.drainproxy.it.support.Unchecked;
-import io.drainproxy.tools.manifest.model.SidecarImage;
+import io.drainproxy.tools.objects.SidecarImage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.drainproxy.it.install;
 
 import io.drainproxy.it.support.Project;
 import io.drainproxy.it.support.Unchecked;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.yaml.Node;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

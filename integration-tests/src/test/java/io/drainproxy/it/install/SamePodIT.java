@@ -6,8 +6,8 @@ import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import io.drainproxy.it.cluster.OnCluster;
 import io.drainproxy.it.support.Wait;
-import io.drainproxy.tools.manifest.yaml.Node;
-import io.drainproxy.tools.manifest.yaml.YamlFile;
+import io.drainproxy.tools.yaml.Node;
+import io.drainproxy.tools.yaml.YamlFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -29,17 +29,15 @@ class PluginIT {
         .doesNotContain("runs the sidecar");
     assertThat(Child.run(plugin, "drill", "--help"))
         .contains("or: kubectl drain-proxy drill --cluster");
-    assertThat(Child.run(folder.resolve("bin/kubectl_complete-drain_proxy"), "drill", "--evi"))
-        .isEqualTo("--evict\tEvict one of its pods instead, as a node's drain does\n:4\n");
+    
   }
 
   @Test
   @OnCluster
-  void kubectlFindsThePluginAndItsCompletion() {
+  void kubectlFindsThePlugin() {
     assertThat(run("kubectl", "drain-proxy", "status", "--help"))
         .startsWith("Usage: kubectl drain-proxy status");
-    assertThat(run("kubectl", "__complete", "drain-proxy", "drill", "--context", ""))
-        .contains(System.getProperty("it.context") + "\n");
+    
   }
 
   @Test
@@ -47,8 +45,8 @@ class PluginIT {
     String script =
         """
         source <(drain-proxy completion bash)
-        COMP_WORDS=(drain-proxy drill --protocol = ht) COMP_CWORD=4
-        _drain_proxy drain-proxy
+        COMP_WORDS=(drain-proxy drill --protocol ht) COMP_CWORD=3 COMP_LINE="${COMP_WORDS[*]}"
+        _complete_drain-proxy
         echo "${COMPREPLY[*]}"
         """;
 
@@ -63,7 +61,7 @@ class PluginIT {
         zmodload zsh/zpty
         zpty shell zsh -f
         zpty -w shell 'autoload compinit; compinit -u -D; source <(drain-proxy completion zsh)'
-        zpty -w -n shell $'drain-proxy dril\\t--protocol=g\\t'
+        zpty -w -n shell $'drain-proxy dril\\t--protocol g\\t'
         zpty -r -m shell line '*rpc*' && print -r -- "$line"
         zpty -d shell
         """;
@@ -71,7 +69,7 @@ class PluginIT {
     // Whether zsh redraws the space between the words depends on how early the keys come.
     String shown =
         run(Needs.program("zsh"), "-fc", script).replaceAll("\\e\\[[0-9;?]*[A-Za-z]|\\x08", "");
-    assertThat(shown).containsPattern("drill +--protocol=grpc");
+    assertThat(shown).containsPattern("drill +--protocol +grpc");
   }
 
   private static String run(Object... command) {

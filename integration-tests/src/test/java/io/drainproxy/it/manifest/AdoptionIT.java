@@ -13,7 +13,7 @@ import io.drainproxy.it.cluster.Namespace;
 import io.drainproxy.it.cluster.OnCluster;
 import io.drainproxy.it.cluster.Pod;
 import io.drainproxy.it.support.Unchecked;
-import io.drainproxy.tools.manifest.model.SidecarImage;
+import io.drainproxy.tools.objects.SidecarImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.drainproxy.it.support;
 
-import io.drainproxy.tools.manifest.model.SidecarImage;
+import io.drainproxy.tools.objects.SidecarImage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,8 +4,9 @@ import io.drainproxy.config.UserError;
 import io.drainproxy.tools.audit.Verdict.Reason;
 import io.drainproxy.tools.audit.Verdict.Status;
 import io.drainproxy.tools.kube.Listing;
-import io.drainproxy.tools.manifest.yaml.Node;
-import io.drainproxy.tools.manifest.yaml.Place;
+import io.drainproxy.tools.objects.live.ClusterReader;
+import io.drainproxy.tools.yaml.Node;
+import io.drainproxy.tools.yaml.Place;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -62,7 +63,7 @@ record Audit(String scope, List<Verdict> verdicts, List<Listing> unread) {
             .put("kind", verdict.key().kind())
             .put("name", verdict.key().name())
             .put("status", verdict.status().toString())
-            .put("summary", verdict.summary());
+            .put("summary", verdict.summary()).put("sidecar_versions", Node.of(verdict.versions()));
     Node reasons = placed(json, verdict.place()).sequenceAt("reasons");
     for (Reason reason : verdict.reasons()) {
       Node each =

@@ -4,7 +4,10 @@ import io.drainproxy.config.UserError;
 import io.drainproxy.tools.drill.view.Style;
 import io.drainproxy.tools.kube.FleetOptions;
 import io.drainproxy.tools.kube.Kubectl;
-import io.drainproxy.tools.manifest.Inputs;
+import io.drainproxy.tools.objects.Inputs;
+import io.drainproxy.tools.objects.live.ClusterReader;
+import io.drainproxy.tools.objects.live.Entry;
+import io.drainproxy.tools.objects.live.Inventory;
 import io.drainproxy.tools.text.Terminal;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -72,24 +75,24 @@ public final class AuditCommand implements Callable<Integer> {
             .filter(given::hasMatchedOption)
             .map(option -> option + "=" + given.matchedOptionValue(option, "").strip())
             .toList();
-    Remedies remedies =
-        new Remedies(
+    Commands commands =
+        new Commands(
             Optional.of(paths).filter(_ -> ofFiles),
             sameCluster,
             Optional.<String>ofNullable(given.matchedOptionValue("--kubectl", null)),
             Optional.ofNullable(image).map(String::strip));
-    Audit audit = ofFiles ? ofFiles(paths, remedies) : ofCluster(remedies);
+    Audit audit = ofFiles ? ofFiles(paths, commands) : ofCluster(commands);
     PrintWriter out = new PrintWriter(new BufferedWriter(spec.commandLine().getOut()));
     if (json) {
       out.println(audit.json());
     } else {
-      new AuditText(audit, remedies, Style.forTerminal(), out).print();
+      new AuditText(audit, commands, Style.forTerminal(), out).print();
     }
     out.flush();
     return audit.exitCode();
   }
 
-  private Audit ofFiles(List<String> paths, Remedies remedies) {
+  private Audit ofFiles(List<String> paths, Commands commands) {
     Inventory inventory = new Inventory(Instant.now());
     inputs.read().forEach(file -> file.documents().forEach(inventory::add));
     if (inventory.isEmpty()) {
@@ -98,10 +101,10 @@ public final class AuditCommand implements Callable<Integer> {
     }
     String scope = paths.size() == 1 && !paths.contains("-") ? paths.getFirst() : "the input";
     return new Audit(
-        scope, Judge.judge(inventory, inventory.entries(), false, remedies), List.of());
+        scope, Judge.judge(inventory, inventory.entries(), false, commands), List.of());
   }
 
-  private Audit ofCluster(Remedies remedies) {
+  private Audit ofCluster(Commands commands) {
     Kubectl kubectl = cluster.connect();
     Inventory inventory = new Inventory(Instant.now());
     ClusterReader reader = new ClusterReader(kubectl, inventory);
@@ -109,7 +112,7 @@ public final class AuditCommand implements Callable<Integer> {
     String where = kubectl.allNamespaces() ? "all namespaces" : "namespace " + kubectl.namespace();
     return new Audit(
         where + " of context " + kubectl.context(),
-        Judge.judge(inventory, entries, reader.hasEveryService(), remedies),
+        Judge.judge(inventory, entries, reader.hasEveryService(), commands),
         reader.unread());
   }
 

@@ -7,7 +7,8 @@ import io.drainproxy.tools.audit.Verdict.Reason;
 import io.drainproxy.tools.audit.Verdict.Status;
 import io.drainproxy.tools.drill.view.Style;
 import io.drainproxy.tools.kube.Listing;
-import io.drainproxy.tools.manifest.model.SidecarImage;
+import io.drainproxy.tools.objects.SidecarImage;
+import io.drainproxy.tools.objects.live.Key;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Prints an audit for a person. Every text is made safe before it is coloured. */
-record AuditText(Audit audit, Remedies remedies, Style style, PrintWriter out) {
+record AuditText(Audit audit, Commands commands, Style style, PrintWriter out) {
   private static final int STATUS_WIDTH = 12;
   private static final int WIDEST_NAME = 48;
 
@@ -96,15 +97,15 @@ record AuditText(Audit audit, Remedies remedies, Style style, PrintWriter out) {
       out.println("This is not a pass: what was not read may hide workloads, or change a verdict.");
     }
     boolean injects =
-        audit.verdicts().stream().flatMap(it -> it.commands().stream()).anyMatch(Remedies::injects);
-    if (injects && remedies.image().isEmpty()) {
+        audit.verdicts().stream().anyMatch(Verdict::injects);
+    if (injects && commands.image().isEmpty()) {
       out.println(
           "The commands use the image %s; for another, give audit --image."
               .formatted(SidecarImage.DEFAULT.name()));
     }
     audit.verdicts().stream()
         .filter(it -> it.status() == Status.EXPOSED && it.weight() > 0)
-        .flatMap(it -> remedies.drill(it.key()).stream())
+        .flatMap(it -> commands.drill(it.key()).stream())
         .findFirst()
         .ifPresent(
             command ->
@@ -116,7 +117,7 @@ record AuditText(Audit audit, Remedies remedies, Style style, PrintWriter out) {
     return kinds.stream()
         .collect(
             Collectors.groupingBy(
-                kind -> kind.replaceFirst(".*?\\.((policy\\.networking\\.)?\\w+\\.\\w+)$", "$1"),
+                kind -> kind.replaceFirst(".*?\\.(((?:policy|gateway)\\.networking\\.)?\\w+\\.\\w+)$", "$1"),
                 LinkedHashMap::new,
                 Collectors.toList()))
         .entrySet()
@@ -125,7 +126,7 @@ record AuditText(Audit audit, Remedies remedies, Style style, PrintWriter out) {
             group ->
                 group.getValue().size() == 1
                     ? group.getValue().getFirst()
-                    : "the policies of " + group.getKey())
+                    : "the kinds of " + group.getKey())
         .collect(Collectors.joining(", "));
   }
 

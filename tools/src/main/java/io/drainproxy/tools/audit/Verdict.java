@@ -1,7 +1,8 @@
 package io.drainproxy.tools.audit;
 
-import io.drainproxy.tools.manifest.check.Fault.Severity;
-import io.drainproxy.tools.manifest.yaml.Place;
+import io.drainproxy.tools.objects.live.Key;
+import io.drainproxy.tools.policy.Finding.Severity;
+import io.drainproxy.tools.yaml.Place;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -11,17 +12,17 @@ import java.util.Optional;
  * What the audit says of one workload.
  *
  * @param summary what it is, or why it needs nothing
+ * @param versions those of its sidecars
+ * @param injects whether one of the commands runs {@code inject}
  * @param place where it is written, if it comes from a file
  * @param weight how much traffic it seems to have, to order equals
  */
 record Verdict(
     Key key,
     Status status,
-    String summary,
-    Optional<Place> place,
+    String summary, List<String> versions, Optional<Place> place,
     List<Reason> reasons,
-    List<String> commands,
-    int weight) {
+    List<String> commands, boolean injects, int weight) {
 
   static final Comparator<Verdict> WORST_FIRST =
       Comparator.comparing(Verdict::status)
@@ -52,9 +53,7 @@ record Verdict(
 
   /** One finding. Its fix is empty text if a command says all. */
   record Reason(Severity severity, String rule, Optional<Place> place, String problem, String fix) {
-    Reason withFix(String other) {
-      return new Reason(severity, rule, place, problem, other);
-    }
+    
 
     boolean counts() {
       return severity != Severity.NOTICE;

@@ -1,7 +1,4 @@
-/**
- * {@code drain-proxy audit}: gathers a cluster's or some files' objects into workloads, and judges
- * each by the rules of {@code manifest.check} and by what its pods and Events show.
- */
+/** The commands {@code audit} and {@code check}, which show the findings of {@code policy.rules}. */
 @NullMarked
 package io.drainproxy.tools.audit;
 

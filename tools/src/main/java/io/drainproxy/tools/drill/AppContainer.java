@@ -22,7 +22,7 @@ final class AppContainer {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration PORT_RELEASE = Duration.ofSeconds(10);
 
-  private final Plan plan;
+  private final DrillSetup plan;
   private final Child child;
 
   /** How the app came to its end. */
@@ -35,7 +35,7 @@ final class AppContainer {
     ORPHANED
   }
 
-  AppContainer(Plan plan, Tally tally, Progress progress) {
+  AppContainer(DrillSetup plan, Tally tally, Progress progress) {
     this.plan = plan;
     if (Ports.listener(plan.port()).isPresent()) {
       throw new UserError(

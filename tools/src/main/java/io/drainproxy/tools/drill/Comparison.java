@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The two runs of a drill, and what follows from them. */
-record Comparison(Plan plan, Settings settings, Run bare, Run proxied) {
+record Comparison(DrillSetup plan, Settings settings, Run bare, Run proxied) {
   boolean passed() {
     return proxied.lostNothing();
   }

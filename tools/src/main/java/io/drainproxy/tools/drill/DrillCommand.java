@@ -95,7 +95,7 @@ public final class DrillCommand implements Callable<Integer> {
   }
 
   private int rehearse() throws InterruptedException {
-    Plan plan = options.plan(System.getenv());
+    DrillSetup plan = options.plan(System.getenv());
     Settings settings = SidecarContainer.settings(plan);
     PrintWriter out = spec.commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
@@ -117,7 +117,7 @@ public final class DrillCommand implements Callable<Integer> {
     }
   }
 
-  private void introduce(Plan plan, Settings settings, Progress progress) {
+  private void introduce(DrillSetup plan, Settings settings, Progress progress) {
     progress.say(
         options.builtIn()
             ? "App: built in. It dies on SIGTERM; slow requests and jobs take %s."

@@ -19,7 +19,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What the user may say about a drill, checked and turned into a {@link Plan}. */
+/** What the user may say about a drill, checked and turned into a {@link DrillSetup}. */
 final class DrillOptions {
   @Parameters(paramLabel = "COMMAND", description = "Starts your app, in the foreground.")
   List<String> command = new ArrayList<>();
@@ -67,7 +67,7 @@ final class DrillOptions {
     return command.isEmpty();
   }
 
-  Plan plan(Map<String, String> inherited) {
+  DrillSetup plan(Map<String, String> inherited) {
     Map<String, String> environment = new HashMap<>(inherited);
     if (config != null) {
       environment.put(Settings.FILE_VARIABLE, config.toString());
@@ -81,7 +81,7 @@ final class DrillOptions {
     if ((clients.jobPath == null) != (jobDone == null)) {
       throw new UserError("--job and --job-done go together: one starts a job, one sees it end");
     }
-    return new Plan(
+    return new DrillSetup(
         builtIn() ? Processes.java(DemoApp.class, port) : List.copyOf(command),
         within("--port", port, 65535),
         clients.clients(Clients.Defaults.PLAIN),

@@ -17,11 +17,11 @@ final class Kubelet {
 
   private static final Duration LAST_READS = Duration.ofSeconds(10);
 
-  private final Plan plan;
+  private final DrillSetup plan;
   private final Duration gracePeriod;
   private final Progress progress;
 
-  Kubelet(Plan plan, Duration gracePeriod, Progress progress) {
+  Kubelet(DrillSetup plan, Duration gracePeriod, Progress progress) {
     this.plan = plan;
     this.gracePeriod = gracePeriod;
     this.progress = progress;

@@ -33,7 +33,7 @@ final class SidecarContainer {
   private final Child child;
   private volatile Optional<PodReport> report = Optional.empty();
 
-  SidecarContainer(Plan plan, Progress progress) {
+  SidecarContainer(DrillSetup plan, Progress progress) {
     this.progress = progress;
     Map<String, String> environment = environment(plan);
     settings = Settings.load(environment, null);
@@ -44,7 +44,7 @@ final class SidecarContainer {
   }
 
   /** Returns the settings that the sidecar will run with, or throws what it would say of them. */
-  static Settings settings(Plan plan) {
+  static Settings settings(DrillSetup plan) {
     return Settings.load(environment(plan), null);
   }
 
@@ -79,7 +79,7 @@ final class SidecarContainer {
     return report;
   }
 
-  private static Map<String, String> environment(Plan plan) {
+  private static Map<String, String> environment(DrillSetup plan) {
     List<Integer> ports = Ports.free(4);
     ports.remove(Integer.valueOf(plan.port()));
     Map<String, String> environment = new HashMap<>(plan.environment());

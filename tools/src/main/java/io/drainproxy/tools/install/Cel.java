@@ -1,6 +1,6 @@
 package io.drainproxy.tools.install;
 
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.yaml.Node;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;

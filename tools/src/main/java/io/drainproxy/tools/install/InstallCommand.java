@@ -1,15 +1,15 @@
 package io.drainproxy.tools.install;
 
 import io.drainproxy.config.UserError;
+import io.drainproxy.tools.inject.SidecarOptions;
 import io.drainproxy.tools.kube.ClusterOptions;
-import io.drainproxy.tools.manifest.SidecarOptions;
-import io.drainproxy.tools.manifest.model.PodSecurity;
-import io.drainproxy.tools.manifest.model.Routing;
-import io.drainproxy.tools.manifest.model.SidecarImage;
-import io.drainproxy.tools.manifest.plan.Choices;
-import io.drainproxy.tools.manifest.plan.InjectOptions;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.objects.PodSecurity;
+import io.drainproxy.tools.objects.Routing;
+import io.drainproxy.tools.objects.SidecarImage;
+import io.drainproxy.tools.policy.Choice;
+import io.drainproxy.tools.policy.Choices;
 import io.drainproxy.tools.text.Terminal;
+import io.drainproxy.tools.yaml.Node;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,28 +83,27 @@ public final class InstallCommand implements Runnable {
 
   @Override
   public void run() {
-    InjectOptions options = injectOptions();
+    Choices options = choices();
     Profile profile = Profile.parse(profileName);
     Policies policies = new Policies(options, profile);
     Optional<String> namespace = namespace();
     Optional<Cluster> cluster = apiVersion == null ? Optional.of(connect()) : Optional.empty();
 
     String version = cluster.map(Cluster::apiVersion).orElseGet(this::givenVersion);
-    boolean strict =
-        onlyPrivileged
-            || cluster
-                .filter(it -> it.forbidsRedirectByDefault(SamplePod.injected(options, "{}")))
-                .isPresent();
+    Optional<DryRuns> trials = cluster.map(it -> new DryRuns(it.kubectl(), notes::add));
+    boolean strict = trials.filter(it -> it.tryPod(SamplePod.injected(options, "{}"), profile)).isPresent() || onlyPrivileged;
     List<Monitoring> monitors =
         monitoring == null
             ? cluster.map(Cluster::monitoring).orElse(List.of())
             : monitoring ? List.of(Monitoring.values()) : List.of();
 
     List<String> documents = new ArrayList<>(policies.documents(version, strict));
-    monitors.forEach(each -> documents.add(each.document(namespace)));
+    trials.ifPresent(it -> it.tryPolicies(documents));
+ trials.ifPresent(it -> it.tryImage(options.get(Choice.IMAGE).orElse(SidecarImage.DEFAULT.name())));
+ monitors.forEach(each -> documents.add(each.document(namespace)));
     print(documents);
     summarise(version, monitors, cluster.isPresent());
-    if (options.image().isEmpty()) {
+    if (!options.has(Choice.IMAGE)) {
       notes.add(
           "Warning: no --image was given. A pod cannot start on a node that cannot get %s."
               .formatted(SidecarImage.DEFAULT.name()));
@@ -120,19 +119,19 @@ public final class InstallCommand implements Runnable {
     notes.forEach(line -> spec.commandLine().getErr().println(Terminal.safe(line)));
   }
 
-  private InjectOptions injectOptions() {
-    Optional<Routing> asked = Choices.routing("--routing", routing);
-    if (asked.equals(Optional.of(Routing.PORT))) {
+  private Choices choices() {
+ Choices choices = sidecar.choices(routing);
+ if (choices.get(Choice.ASKED_ROUTING).equals(Optional.of(Routing.PORT.toString()))) {
       throw new UserError(
           "--routing port needs the Services, which a policy cannot see; use drain-proxy inject");
     }
-    return sidecar.alone(asked);
+    return choices;
   }
 
   private Cluster connect() {
     try {
-      return new Cluster(clusterOptions.connect(), notes::add);
-    } catch (UserError e) {
+      return new Cluster(clusterOptions.connect());
+ } catch (UserError e) {
       throw new UserError(e.getMessage() + "; to print without a cluster, pass --api-version");
     }
   }

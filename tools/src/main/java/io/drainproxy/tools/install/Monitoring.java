@@ -1,7 +1,7 @@
 package io.drainproxy.tools.install;
 
-import io.drainproxy.tools.manifest.yaml.Node;
-import io.drainproxy.tools.manifest.yaml.YamlFile;
+import io.drainproxy.tools.yaml.Node;
+import io.drainproxy.tools.yaml.YamlFile;
 import java.util.Optional;
 
 /** The objects that are made from k8s-examples/monitoring, which the build copies into the jar. */

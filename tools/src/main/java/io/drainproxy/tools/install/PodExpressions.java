@@ -1,12 +1,11 @@
 package io.drainproxy.tools.install;
 
 import io.drainproxy.config.Settings;
-import io.drainproxy.tools.manifest.inject.AddedVariables;
-import io.drainproxy.tools.manifest.model.Container;
-import io.drainproxy.tools.manifest.plan.InjectOptions;
-import io.drainproxy.tools.manifest.plan.Planner;
-import io.drainproxy.tools.manifest.plan.Times;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.objects.Container;
+import io.drainproxy.tools.patch.AddedVariables;
+import io.drainproxy.tools.policy.Choices;
+import io.drainproxy.tools.policy.plan.Times;
+import io.drainproxy.tools.yaml.Node;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -18,21 +17,21 @@ final class PodExpressions {
   private static final String METRICS_PORT = Settings.variableOf("metrics.port");
   private static final String ADMIN_PORT = Settings.variableOf("admin.port");
   private static final String METRICS_MOVED =
-      "variables.metricsPort != " + Planner.USUAL_METRICS_PORT;
+      "variables.metricsPort != " + Container.METRICS_PORT;
 
   private final Cel cel = new Cel();
-  private final InjectOptions options;
+  private final Choices options;
   private final SamplePod sample;
-  private final TimeExpressions times;
+  
 
-  private PodExpressions(InjectOptions options) {
+  private PodExpressions(Choices options) {
     this.options = options;
     this.sample = SamplePod.injected(options, "{}");
-    this.times = new TimeExpressions(sample.withPorts(options.variables()));
+    
   }
 
   /** Returns the templates' values that depend on the options. */
-  static Map<String, String> of(InjectOptions options) {
+  static Map<String, String> of(Choices options) {
     return new PodExpressions(options).values();
   }
 
@@ -41,13 +40,11 @@ final class PodExpressions {
     values.put("usualResources", resourcesBeside("{}"));
     values.put("limitedResources", resourcesBeside("{limits: {cpu: 1}}"));
     values.put("guaranteedResources", resourcesBeside("{limits: {cpu: 1, memory: 1Gi}}"));
-    values.put("metricsPort", port(METRICS_PORT, Planner.USUAL_METRICS_PORT, ""));
+    values.put("metricsPort", port(METRICS_PORT, Container.METRICS_PORT, ""));
     values.put(
         "adminPort",
         port(ADMIN_PORT, Container.USUAL_ADMIN_PORT, " && port != variables.metricsPort"));
-    values.put("lagMillis", times.lagMillis());
-    values.put("reserveMillis", times.reserveMillis());
-    values.put("grace", times.grace());
+    values.putAll(SettingExpressions.of(sample.withPorts(options.settings())));
 
     sample.addedContainers().forEach(this::generalise);
     generaliseRedirector(sample.redirector());
@@ -57,6 +54,9 @@ final class PodExpressions {
         sample.hook().get("httpGet", "path"),
         "c.name in variables.serving ? \"/drain\" : " + Cel.string(Container.JOIN_PATH));
     values.put("redirector", cel.write(sample.redirector()));
+    Node env = sample.sidecar().get("env");
+    values.put("usualEnv", cel.write(env));
+    cel.compute(env, "variables.env");
     values.put("sidecar", cel.write(sample.sidecar()));
     values.put("hook", cel.write(sample.hook()));
     return values;
@@ -67,7 +67,7 @@ final class PodExpressions {
   }
 
   private String port(String variable, int usual, String alsoFree) {
-    String given = options.variables().get(variable);
+    String given = options.settings().get(variable);
     return given != null
         ? "int(" + Cel.string(given) + ")"
         : "variables.offsets.map(n, %s + n).filter(port, !(port in variables.avoided)%s)[0]"
@@ -93,7 +93,7 @@ final class PodExpressions {
             ? "true"
             : "variables.fronted.exists(port, port in %s)"
                 .formatted(Cel.list(AddedVariables.DEFAULT_PORTS));
-    boolean metricsGiven = options.variables().containsKey(METRICS_PORT);
+    boolean metricsGiven = options.settings().containsKey(METRICS_PORT);
     cel.onlyIf(
         compute(env, METRICS_PORT, "string(variables.metricsPort)"),
         metricsGiven ? needed : needed + " && " + METRICS_MOVED);
@@ -105,8 +105,8 @@ final class PodExpressions {
     setIf(env, METRICS_PORT, "string(variables.metricsPort)", METRICS_MOVED);
     set(env, ADMIN_PORT, "string(variables.adminPort)");
     set(env, Times.GRACE_PERIOD, "string(variables.grace)");
-    set(env, Times.RESERVE, times.reserveText());
-    setIf(env, Times.SETTLE_MIN, times.lagText(), "variables.lagMillis > 0");
+    set(env, Times.RESERVE, "string(variables.reserveMillis / 1000)");
+    setIf(env, Times.SETTLE_MIN, "string(variables.settle) + \"s\"", "variables.settle > " + Times.USUAL_LAG);
     Container proxy = new Container(Container.INIT, sidecar);
     proxy.ports().forEach(port -> cel.compute(port.get("containerPort"), "variables.metricsPort"));
     proxy.calls().forEach(call -> cel.compute(call.handler().get("port"), "variables.metricsPort"));
@@ -119,13 +119,13 @@ final class PodExpressions {
 
   /** A setting that the user gave stays as it is. */
   private void set(Node env, String name, String expression) {
-    if (!options.variables().containsKey(name)) {
+    if (!options.settings().containsKey(name)) {
       compute(env, name, expression);
     }
   }
 
   private void setIf(Node env, String name, String expression, String condition) {
-    if (!options.variables().containsKey(name)) {
+    if (!options.settings().containsKey(name)) {
       cel.onlyIf(compute(env, name, expression), condition);
     }
   }

@@ -3,25 +3,30 @@ package io.drainproxy.tools.install;
 import static java.util.Map.entry;
 
 import io.drainproxy.redirect.Installer;
-import io.drainproxy.tools.manifest.inject.MeshEdits;
-import io.drainproxy.tools.manifest.model.Container;
-import io.drainproxy.tools.manifest.model.Marker;
-import io.drainproxy.tools.manifest.model.Mesh;
-import io.drainproxy.tools.manifest.model.PodSecurity;
-import io.drainproxy.tools.manifest.plan.DataStores;
-import io.drainproxy.tools.manifest.plan.HookPlanner;
-import io.drainproxy.tools.manifest.plan.InjectOptions;
-import io.drainproxy.tools.manifest.plan.Planner;
-import io.drainproxy.tools.manifest.plan.RoutePlanner;
-import io.drainproxy.tools.manifest.plan.Sizing;
-import io.drainproxy.tools.manifest.plan.Times;
+import io.drainproxy.tools.objects.Container;
+import io.drainproxy.tools.objects.Marker;
+import io.drainproxy.tools.objects.Mesh;
+import io.drainproxy.tools.objects.PodSecurity;
+import io.drainproxy.tools.policy.AppPorts;
+import io.drainproxy.tools.policy.Choice;
+import io.drainproxy.tools.policy.Choices;
+import io.drainproxy.tools.policy.DataStores;
+import io.drainproxy.tools.policy.clues.Registry;
+import io.drainproxy.tools.policy.clues.SpotNodes;
+import io.drainproxy.tools.policy.plan.Planner;
+import io.drainproxy.tools.policy.plan.RoutePlanner;
+import io.drainproxy.tools.policy.plan.Sizing;
+import io.drainproxy.tools.policy.plan.Times;
+import io.drainproxy.tools.yaml.Node;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The admission policies and their bindings, as YAML. */
 final class Policies {
@@ -36,10 +41,15 @@ final class Policies {
   private final Map<String, String> values = new HashMap<>(rulesOfInject());
 
   /** Throws a {@code UserError} if the options are not valid. */
-  Policies(InjectOptions options, Profile profile) {
+  Policies(Choices options, Profile profile) {
     this.profile = profile;
     values.putAll(PodExpressions.of(options));
-    values.put("routing", Cel.string(options.routing().isPresent() ? "redirect" : "auto"));
+    values.put("routing", Cel.string(options.get(Choice.ASKED_ROUTING).orElse("auto")));
+    Node skips = Node.mapping();
+    Stream.of(Mesh.values())
+        .filter(mesh -> options.has(Choice.skipsOf(mesh)))
+        .forEach(mesh -> skips.put(mesh.skipKey(), Node.of(options.list(Choice.skipsOf(mesh)))));
+    values.put("chosenSkips", skips.toString());
     values.put("name", Cel.string(profile.policyName()));
     values.put("labels", profile.objectLabels().toString());
     values.put("labelValues", Cel.strings(profile.labelValues()));
@@ -70,6 +80,9 @@ final class Policies {
   private static Map<String, String> rulesOfInject() {
     Set<String> storeNames = new TreeSet<>(DataStores.PORTS.values());
     storeNames.addAll(DataStores.OTHER_NAMES);
+    List<String> registries = new ArrayList<>();
+    new TreeMap<>(Registry.SECONDS)
+        .forEach((name, seconds) -> registries.add("[%s, \"%d\"]".formatted(Cel.wholeMatch(Registry.VARIABLE.formatted(name)), seconds)));
     return Map.ofEntries(
         entry("injectKey", Cel.string(Marker.INJECT.key())),
         entry("routingKey", Cel.string(Marker.ROUTING.key())),
@@ -93,11 +106,21 @@ final class Policies {
         entry("listenPort", Integer.toString(RoutePlanner.REDIRECT_LISTEN_PORT)),
         entry("shell", Cel.wholeMatch(Container.SHELL)),
         entry("scriptOption", Cel.wholeMatch(Container.SCRIPT_OPTION)),
-        entry("sleep", Cel.wholeMatch(HookPlanner.SLEEP)),
+        entry("sleep", Cel.wholeMatch(Container.SLEEP)),
         entry("leastForApp", Integer.toString(Times.LEAST_FOR_APP)),
         entry("longestGrace", Long.toString(Planner.LONGEST_GRACE.toSeconds())),
         entry("leastMemory", Cel.string(Sizing.LEAST_MEMORY.text())),
-        entry("exclusions", Cel.strings(MeshEdits.EXCLUSIONS)),
+        entry("exclusions", Cel.strings(Stream.of(Mesh.values()).map(Mesh::skipKey).toList())),
+        entry("linkerdSkips", Cel.string(Mesh.LINKERD_USUAL_SKIPS)),
+        entry("meshKey", Cel.string(Marker.MESH.key())),
+        entry("settingsKey", Cel.string(Marker.SETTINGS.key())),
+        entry("forOperators", Cel.wholeMatch(AppPorts.FOR_OPERATORS)),
+        entry("usualLag", Integer.toString(Times.USUAL_LAG)),
+        entry("spotLabel", Cel.wholeMatch(SpotNodes.LABEL)),
+        entry("spotDeadline", Integer.toString(SpotNodes.DEADLINE_SECONDS)),
+        entry("registries", Cel.list(registries)),
+        entry("forConfig", Cel.wholeMatch(Registry.FOR_CONFIG)),
+        entry("turnedOff", Cel.wholeMatch(Registry.TURNED_OFF)),
         entry("istioConfig", Cel.string(Mesh.ISTIO_CONFIG)),
         entry("istioWait", Cel.string(Mesh.ISTIO_WAIT)),
         entry("linkerdWait", Cel.string(Mesh.LINKERD_WAIT)),

@@ -1,8 +1,8 @@
 package io.drainproxy.tools.install;
 
 import io.drainproxy.config.UserError;
-import io.drainproxy.tools.manifest.model.Marker;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.objects.Marker;
+import io.drainproxy.tools.yaml.Node;
 import java.util.List;
 import java.util.Locale;
 

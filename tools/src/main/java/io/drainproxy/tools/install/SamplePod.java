@@ -2,15 +2,14 @@ package io.drainproxy.tools.install;
 
 import io.drainproxy.config.Settings;
 import io.drainproxy.config.UserError;
-import io.drainproxy.tools.manifest.inject.Injector;
-import io.drainproxy.tools.manifest.inject.Notes;
-import io.drainproxy.tools.manifest.inject.Summary;
-import io.drainproxy.tools.manifest.model.Container;
-import io.drainproxy.tools.manifest.model.Manifests;
-import io.drainproxy.tools.manifest.model.Workload;
-import io.drainproxy.tools.manifest.plan.InjectOptions;
-import io.drainproxy.tools.manifest.yaml.Node;
-import io.drainproxy.tools.manifest.yaml.YamlFile;
+import io.drainproxy.tools.objects.Container;
+import io.drainproxy.tools.objects.ObjectTree;
+import io.drainproxy.tools.objects.Workload;
+import io.drainproxy.tools.patch.Injector;
+import io.drainproxy.tools.policy.Choices;
+import io.drainproxy.tools.policy.Decision;
+import io.drainproxy.tools.yaml.Node;
+import io.drainproxy.tools.yaml.YamlFile;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,24 +28,17 @@ record SamplePod(Workload workload) {
    *
    * @throws UserError if the settings are not valid, or not ones that a policy can apply
    */
-  static SamplePod injected(InjectOptions options, String resources) {
+  static SamplePod injected(Choices options, String resources) {
     for (String key : NOT_FOR_ALL_PODS) {
-      if (options.variables().containsKey(Settings.variableOf(key))) {
+      if (options.settings().containsKey(Settings.variableOf(key))) {
         throw new UserError(
             "--set %s: a policy cannot arrange that for every pod; use drain-proxy inject"
                 .formatted(key));
       }
     }
-    Manifests manifests = new Manifests(List.of(new YamlFile(NAME, pod(resources))));
-    Workload workload = manifests.workloads().getFirst();
-    Summary summary = new Summary();
-    try {
-      new Injector(manifests, options, new Notes(), summary).inject(workload);
-    } catch (UserError e) {
-      throw aboutTheOptions(String.valueOf(e.getMessage()));
-    }
-    if (!summary.shortfalls().isEmpty()) {
-      throw aboutTheOptions(summary.shortfalls().getFirst());
+    Workload workload = new ObjectTree(List.of(new YamlFile(NAME, pod(resources)))).workloads().getFirst();
+    if (Injector.inject(workload, options) instanceof Decision.Blocked blocked) {
+      throw new UserError("--set: " + blocked.obstacles().getFirst().why());
     }
     return new SamplePod(workload);
   }
@@ -84,10 +76,5 @@ record SamplePod(Workload workload) {
         containers: [{name: app, image: app, ports: [{containerPort: 1}], resources: %s}]
       """
         .formatted(NAME, resources);
-  }
-
-  /** The user has never heard of this pod. */
-  private static UserError aboutTheOptions(String message) {
-    return new UserError(message.replaceFirst("^.*?Pod/" + NAME + ": ", "--set: "));
   }
 }

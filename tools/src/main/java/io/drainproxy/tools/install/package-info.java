@@ -1,7 +1,4 @@
-/**
- * The command {@code install}: admission policies that do in the API server what {@code inject}
- * does to a file. Their CEL is in this package's resources, and is filled in from {@code manifest}.
- */
+/** The command {@code install}: admission policies that render the patch of {@code inject} in the API server. Their CEL is in this package's resources. */
 @NullMarked
 package io.drainproxy.tools.install;
 

@@ -44,11 +44,6 @@ public class ClusterOptions {
     return Kubectl.connect(command, given("--namespace", namespace), allNamespaces());
   }
 
-  /** Returns the names of the user's contexts, without calling any cluster. */
-  public List<String> contexts() {
-    return Kubectl.contexts(command());
-  }
-
   boolean allNamespaces() {
     return false;
   }

@@ -57,11 +57,6 @@ public final class Kubectl {
     return kubectl;
   }
 
-  static List<String> contexts(List<String> command) {
-    List<String> line = join(command, "config", "get-contexts", "--output=name");
-    return call(line, null, false).output().lines().toList();
-  }
-
   public String context() {
     return context;
   }

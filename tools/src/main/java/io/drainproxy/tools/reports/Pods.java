@@ -1,7 +1,7 @@
 package io.drainproxy.tools.reports;
 
 import io.drainproxy.tools.kube.Json;
-import io.drainproxy.tools.manifest.model.Container;
+import io.drainproxy.tools.objects.Container;
 import java.util.Optional;
 import java.util.stream.Stream;
 

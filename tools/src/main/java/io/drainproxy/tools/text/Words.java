@@ -1,5 +1,8 @@
 package io.drainproxy.tools.text;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Phrases that more than one command prints. */
 public final class Words {
   private Words() {}
@@ -7,5 +10,12 @@ public final class Words {
   /** Returns "1 job" or "2 jobs". */
   public static String counted(int count, String noun) {
     return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  /** Returns the items of a list with commas, each once. */
+  public static List<String> items(String list) {
+    return list.isEmpty()
+        ? List.of()
+        : Stream.of(list.split(",", -1)).map(String::strip).filter(it -> !it.isEmpty()).distinct().toList();
   }
 }

@@ -27,18 +27,25 @@ spec:
     ${pod.yaml}
     ${security.yaml}
     ${ports.yaml}
+    ${settings.yaml}
+    ${clues.yaml}
     ${time.yaml}
     ${mesh.yaml}
     - name: routing
       expression: variables.annotations[?${routingKey}].orValue("").trim().lowerAscii()
+    - name: insists
+      expression: variables.annotations[?${injectKey}].orValue("").trim().lowerAscii() == "true"
     - name: leftAlone
       expression: |-
         object.spec.?hostNetwork.orValue(false) ? "it has hostNetwork" :
         object.spec.?os.?name.orValue("") == "windows" ||
           object.spec.?nodeSelector[?"kubernetes.io/os"].orValue("") == "windows" ? "it runs on Windows" :
-        size(variables.stores) > 0 && variables.annotations[?${injectKey}].orValue("").trim().lowerAscii() != "true" ?
+        size(variables.stores) > 0 && !variables.insists ?
           "it is a data store, on port " + string(variables.stores[0]) :
         size(variables.declared) == 0 ? "it declares no TCP port to front" :
+        !variables.insists && variables.fronted.all(port, variables.named.exists(p,
+          p.startsWith(string(port) + ":") && p.split(":")[1].matches(${forOperators}))) ?
+          "it serves only metrics and health checks" :
         size(variables.fronted) > ${mostPorts} ? "it has more than ${mostPorts} ports" :
         variables.level == "" ? "its namespace is not labelled as Pod Security privileged" :
         variables.level != "privileged" ?
@@ -52,8 +59,9 @@ spec:
         size(variables.ownHooks) > 0 ? "container " + variables.ownHooks[0] + " has a preStop hook of its own" :
         variables.metricsPort in variables.taken || variables.adminPort in variables.taken ?
           "it uses the port that is set as admin.port or metrics.port" :
-        variables.former > ${longestGrace} ? "its grace period is too long" :
-        !variables.timesFit ? "a sleep of its hooks does not fit in the grace-period that is set" :
+        !variables.settingsText.matches(${settings}) ?
+          "its annotation " + ${settingsKey} + " holds something that a policy cannot check; use drain-proxy inject" :
+        !variables.timesFit ? "its times do not fit in its grace period" :
         ""
     - name: resources
       expression: |-
@@ -67,6 +75,10 @@ spec:
     - name: redirector
       expression: |-
         ${redirector}
+    - name: env
+      expression: |-
+        ${usualEnv}.filter(e, !(string(e.name) in variables.own)) +
+        variables.ownPairs.map(pair, dyn({"name": pair[0], "value": pair[1]}))
     - name: sidecar
       expression: |-
         ${sidecar}

@@ -23,20 +23,42 @@
 - name: forApp
   expression: |-
     [${leastForApp}, variables.former - variables.sleeps.min()].max()
-# A sleep was someone's measure of how long routing lags here. It becomes settle.min.
-- name: lagMillis
+# The rest is the class Times. This is how long the settings say that routing lags, or -1.
+- name: setLag
+  expression: variables.times[?"SETTLE_MIN"].or(variables.times[?"BALANCER"]).orValue(-1)
+- name: settling
   expression: |-
-    ${lagMillis}
+    [variables.setLag, variables.times[?"READY_DELAY"].orValue(0)].max()
+- name: seenLag
+  expression: |-
+    variables.setLag >= 0 ? 0 : [variables.times[?"SETTLE_MAX"].orValue(86400000) / 1000, [variables.sleeps.max(),
+      variables.spot ? [variables.registryLag, ${spotDeadline} * 4 / 5].min() : variables.registryLag].max()].min()
+- name: leastForRequests
+  expression: |-
+    [${usualLag}, (variables.settling * 5 / 4 + 999) / 1000, (variables.times[?"SETTLE_MAX"].orValue(0) + 999) / 1000].max()
 - name: reserveMillis
   expression: |-
-    ${reserveMillis}
+    variables.times[?"STOP_RESERVE"].orValue(1000 * (!("GRACE_PERIOD" in variables.times) ? variables.forApp :
+      [variables.forApp, variables.times["GRACE_PERIOD"] / 2000,
+        variables.times["GRACE_PERIOD"] / 1000 - variables.leastForRequests].min()))
 - name: grace
   expression: |-
-    ${grace}
-# Kubernetes refuses a pod in which a hook sleeps for longer than the grace period.
+    "GRACE_PERIOD" in variables.times ? variables.times["GRACE_PERIOD"] / 1000 :
+    [variables.spot ? [variables.former, ${spotDeadline}].min() : variables.former, variables.leastForRequests,
+      variables.seenLag > ${usualLag} ? (variables.seenLag * 5 + 3) / 4 : 0].max() + (variables.reserveMillis + 999) / 1000
+- name: deadlineMillis
+  expression: variables.grace * 1000 - variables.reserveMillis
+- name: settle
+  expression: |-
+    [variables.seenLag, variables.deadlineMillis / 1000 * 4 / 5].min()
+# The sidecar refuses times that do not fit, and Kubernetes a hook that sleeps for longer than the grace period.
 - name: timesFit
   expression: |-
-    variables.lagMillis + variables.reserveMillis <= variables.grace * 1000 &&
+    (variables.reserveMillis > 0 || "STOP_RESERVE" in variables.times) && variables.deadlineMillis > 0 &&
+    variables.former <= ${longestGrace} &&
+    variables.times[?"SETTLE_MAX"].orValue(0) <= variables.deadlineMillis &&
+    variables.settling <= variables.times[?"SETTLE_MAX"].orValue(
+      "BALANCER" in variables.times ? variables.deadlineMillis * 4 / 5 : variables.deadlineMillis) &&
     variables.containers.all(c, c.?lifecycle.?postStart.?sleep.?seconds.orValue(0) <= variables.grace &&
       (c.?lifecycle.?preStop.?sleep.?seconds.orValue(0) <= variables.grace ||
         variables.hooked.exists(other, other.name == c.name)))

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.tools.audit.FakeCluster.Output;
 import io.drainproxy.tools.kube.Json;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.yaml.Node;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,6 +2,7 @@ package io.drainproxy.tools.drill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.drainproxy.config.Header;
 import io.drainproxy.config.Settings;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine;
 
 class DrillOptionsTest {
-  static Plan plan(Map<String, String> environment, String... arguments) {
+  static DrillSetup plan(Map<String, String> environment, String... arguments) {
     DrillCommand command = new DrillCommand();
     new CommandLine(command).parseArgs(arguments);
     return command.options.plan(environment);
@@ -27,14 +28,14 @@ class DrillOptionsTest {
 
   @Test
   void theSidecarServesItsOwnPortWhateverThePodsRouting() {
-    Plan plan = plan(Map.of("DRAIN_ROUTING", "redirect"), "--port=8080", "app");
+    DrillSetup plan = plan(Map.of("DRAIN_ROUTING", "redirect"), "--port=8080", "app");
 
     assertThat(SidecarContainer.settings(plan).routing()).isEqualTo(Settings.Routing.PORT);
   }
 
   @Test
   void optionsAreReadAsPeopleTypeThem() {
-    Plan plan =
+    DrillSetup plan =
         plan(
             Map.of(),
             "--port=8080",
@@ -56,7 +57,7 @@ class DrillOptionsTest {
 
   @Test
   void theAppKeepsItsOwnOptionsEvenWithoutTheDashes() {
-    Plan plan = plan(Map.of(), "--port", "8080", "uvicorn", "--port", "9", "-v");
+    DrillSetup plan = plan(Map.of(), "--port", "8080", "uvicorn", "--port", "9", "-v");
 
     assertThat(plan.port()).isEqualTo(8080);
     assertThat(plan.command()).containsExactly("uvicorn", "--port", "9", "-v");

@@ -19,7 +19,7 @@ class SummaryTest {
            "phase_seconds":{"settling":5.0,"draining":2.5,"stopping":0.05}}\
           """);
 
-  private final Plan plan =
+  private final DrillSetup plan =
       DrillOptionsTest.plan(Map.of(), "--port=8080", "--job=/jobs", "--job-done=done", "app");
 
   @Test

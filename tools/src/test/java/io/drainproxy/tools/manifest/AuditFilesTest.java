@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.drainproxy.tools.kube.Json;
-import io.drainproxy.tools.manifest.model.SidecarImage;
+import io.drainproxy.tools.objects.SidecarImage;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -7,7 +7,7 @@ import static io.drainproxy.tools.manifest.Samples.read;
 import static io.drainproxy.tools.manifest.Samples.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.yaml.Node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,7 +8,7 @@ import static io.drainproxy.tools.manifest.Samples.withPod;
 import static io.drainproxy.tools.manifest.Samples.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.yaml.Node;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

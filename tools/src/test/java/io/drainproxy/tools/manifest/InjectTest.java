@@ -20,9 +20,9 @@ import static io.drainproxy.tools.manifest.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.drainproxy.tools.manifest.model.SidecarImage;
-import io.drainproxy.tools.manifest.model.Workload;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.objects.SidecarImage;
+import io.drainproxy.tools.objects.Workload;
+import io.drainproxy.tools.yaml.Node;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -16,7 +16,7 @@ import static io.drainproxy.tools.manifest.Samples.workload;
 import static io.drainproxy.tools.manifest.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.yaml.Node;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -14,8 +14,8 @@ import static io.drainproxy.tools.manifest.Samples.resource;
 import static io.drainproxy.tools.manifest.Samples.variable;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.model.SidecarImage;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.objects.SidecarImage;
+import io.drainproxy.tools.yaml.Node;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

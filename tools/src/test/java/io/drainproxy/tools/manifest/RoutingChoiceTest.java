@@ -21,8 +21,8 @@ import static io.drainproxy.tools.manifest.Samples.withPod;
 import static io.drainproxy.tools.manifest.Samples.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.model.Routing;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.objects.Routing;
+import io.drainproxy.tools.yaml.Node;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;

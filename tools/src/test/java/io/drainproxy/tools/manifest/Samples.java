@@ -2,10 +2,10 @@ package io.drainproxy.tools.manifest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.model.Manifests;
-import io.drainproxy.tools.manifest.model.Workload;
-import io.drainproxy.tools.manifest.yaml.Node;
-import io.drainproxy.tools.manifest.yaml.YamlFile;
+import io.drainproxy.tools.objects.ObjectTree;
+import io.drainproxy.tools.objects.Workload;
+import io.drainproxy.tools.yaml.Node;
+import io.drainproxy.tools.yaml.YamlFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -104,7 +104,7 @@ final class Samples {
   }
 
   static Workload workload(String yaml) {
-    return new Manifests(List.of(new YamlFile("test", yaml))).workloads().getFirst();
+    return new ObjectTree(List.of(new YamlFile("test", yaml))).workloads().getFirst();
   }
 
   static Node proxy(String yaml) {

@@ -4,7 +4,7 @@ import static io.drainproxy.tools.manifest.Samples.WEB;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.model.SidecarImage;
+import io.drainproxy.tools.objects.SidecarImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,8 +4,8 @@ import static io.drainproxy.tools.manifest.Samples.UNNAMED;
 import static io.drainproxy.tools.manifest.Samples.edit;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.model.Manifests;
-import io.drainproxy.tools.manifest.yaml.YamlFile;
+import io.drainproxy.tools.objects.ObjectTree;
+import io.drainproxy.tools.yaml.YamlFile;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -37,7 +37,7 @@ class TlsPortsTest {
   }
 
   private static String sign(String yaml, int port) {
-    Manifests manifests = new Manifests(List.of(new YamlFile("test", yaml)));
+    ObjectTree manifests = new ObjectTree(List.of(new YamlFile("test", yaml)));
     return manifests.tlsPorts().sign(manifests.workloads().getFirst(), port).orElse("");
   }
 }

@@ -7,7 +7,7 @@ import static io.drainproxy.tools.manifest.Samples.variable;
 import static io.drainproxy.tools.manifest.Samples.withPod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.yaml.Node;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -91,7 +91,7 @@ public final class ClusterDrill {
       Optional<String> trouble = awaitReplacement(pods, watch, load);
       progress.rest();
       progress.waitingFor("the load pod to be removed");
-      return new Verdict(target, tally, pods.pods(), clock.now(), trouble);
+      return new Verdict(target, tally, pods.pods(), pods.newPods(), clock.now(), trouble);
     } finally {
       progress.rest();
     }

@@ -15,7 +15,7 @@ import java.util.Optional;
 record OldPod(
     String name, boolean hasSidecar, double deleted, double gone, Optional<PodReport> report) {
   /** The drill hears of a deletion a little after the pod does. */
-  private static final double NEWS_DELAY = 1;
+  static final double NEWS_DELAY = 1;
 
   /** Routing may go on sending to an address for a moment after its pod has gone. */
   static final Duration ROUTING_LAG = Duration.ofSeconds(2);

@@ -6,6 +6,7 @@ import io.drainproxy.tools.kube.Json;
 import io.drainproxy.tools.kube.Watch;
 import io.drainproxy.tools.reports.PodReport;
 import io.drainproxy.tools.reports.Pods;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,7 +24,8 @@ final class Replacement implements Watch.Listener {
   private final Map<String, OldPod> old = new LinkedHashMap<>();
   private final Set<String> ready = new HashSet<>();
   private final Set<String> seen = new HashSet<>();
-  private boolean begun;
+  private final List<NewPod> newcomers = new ArrayList<>();
+ private boolean begun;
 
   Replacement(Target target, Progress progress, DoubleSupplier clock) {
     this.target = target;
@@ -54,7 +56,8 @@ final class Replacement implements Watch.Listener {
     if (deleted || !Pods.isReady(pod)) {
       ready.remove(pod.uid());
     } else if (ready.add(pod.uid()) && begun && seen.add(pod.uid())) {
-      progress.event(pod.name() + " is ready");
+      newcomers.add(NewPod.of(pod, clock.getAsDouble()));
+ progress.event(pod.name() + " is ready");
     }
     OldPod before = old.get(pod.uid());
     if (begun && before != null && !before.isGone() && (deleted || Pods.isStopping(pod))) {
@@ -75,7 +78,11 @@ final class Replacement implements Watch.Listener {
     return old.values().stream().sorted(Comparator.comparingDouble(OldPod::deleted)).toList();
   }
 
-  private OldPod stopping(OldPod before, Json pod, boolean gone) {
+  synchronized List<NewPod> newPods() {
+ return List.copyOf(newcomers);
+ }
+
+ private OldPod stopping(OldPod before, Json pod, boolean gone) {
     double now = clock.getAsDouble();
     Optional<PodReport> report = Pods.report(pod).or(before::report);
     if (!before.isDeleted()) {

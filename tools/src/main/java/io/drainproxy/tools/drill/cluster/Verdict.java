@@ -16,7 +16,8 @@ public final class Verdict {
   final Target target;
   final Tally tally;
   final List<OldPod> pods;
-  final double seconds;
+  final List<NewPod> newPods;
+ final double seconds;
   private final Optional<String> trouble;
 
   /** The ordinal is the exit code. */
@@ -27,10 +28,11 @@ public final class Verdict {
   }
 
   /** Takes, as {@code trouble}, what kept the drill from seeing the change through. */
-  Verdict(Target target, Tally tally, List<OldPod> pods, double seconds, Optional<String> trouble) {
+  Verdict(Target target, Tally tally, List<OldPod> pods, List<NewPod> newPods, double seconds, Optional<String> trouble) {
     this.target = target;
     this.tally = tally;
     this.pods = pods;
+ this.newPods = newPods;
     this.seconds = seconds;
     this.trouble = trouble;
   }
@@ -86,18 +88,40 @@ public final class Verdict {
    * @param pod empty for the losses at times when none was
    */
   List<Tally.Loss> lossesOf(Optional<OldPod> pod) {
-    return tally.losses().stream().filter(loss -> stoppingAt(loss.seconds()).equals(pod)).toList();
+    return tally.losses().stream().filter(loss -> !isOfNewPod(loss) && stoppingAt(loss.seconds()).equals(pod)).toList();
+  }
+
+  List<Tally.Loss> lossesOfNewPods() {
+    return tally.losses().stream().filter(this::isOfNewPod).toList();
+  }
+
+  /**
+   * Once a new pod takes requests, a bad answer is its own if nothing probes it, or if the old pod's
+   * sidecar saw no loss. An unprobed one also gets the blame when no old pod is stopping.
+   */
+  private boolean isOfNewPod(Tally.Loss loss) {
+    List<NewPod> serving = newPods.stream().filter(pod -> loss.seconds() >= pod.ready() - OldPod.NEWS_DELAY).toList();
+    boolean unprobed = serving.stream().anyMatch(pod -> !pod.isProbed());
+    Optional<OldPod> stopping = stoppingAt(loss.seconds());
+    boolean cleared = stopping.flatMap(OldPod::report).filter(report -> !report.showsLoss()).isPresent();
+    return loss.wasAnswered() ? unprobed || (cleared && !serving.isEmpty()) : unprobed && stopping.isEmpty();
   }
 
   List<String> advice() {
     List<String> advice = new ArrayList<>();
     reports().flatMap(report -> report.advice().stream()).distinct().forEach(advice::add);
     reports().flatMap(report -> report.caveat().stream()).findFirst().ifPresent(advice::add);
-    if (!target.hasSidecar() && tally.lost() > 0) {
+    if (!target.hasSidecar() && tally.lost() > lossesOfNewPods().size()) {
       advice.add("add the sidecar with 'drain-proxy inject', and run this drill again");
     }
     if (pods.stream().anyMatch(pod -> pod.hasSidecar() && pod.isGone() && pod.report().isEmpty())) {
       advice.add("a sidecar left no report: it was killed first, or its termination-log is off");
+    }
+    if (!lossesOfNewPods().isEmpty()) {
+      advice.add(
+          newPods.stream().allMatch(NewPod::isProbed)
+              ? "the new pods seem to be ready before they can answer: make their readiness probe ask what a request needs"
+              : "the new pods have no readiness probe, and seem to get requests before they can answer: give the app one");
     }
     if (!lossesOf(Optional.empty()).isEmpty()) {
       advice.add(

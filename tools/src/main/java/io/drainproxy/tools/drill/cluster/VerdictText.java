@@ -56,7 +56,11 @@ final class VerdictText {
           .flatMap(report -> report.lost().stream())
           .forEach(exchange -> lines.add(label("") + " ".repeat(9) + exchange));
     }
-    int others = verdict.lossesOf(Optional.empty()).size();
+    int ofNew = verdict.lossesOfNewPods().size();
+ if (ofNew > 0) {
+ lines.add(label("New pods") + count(ofNew));
+ }
+ int others = verdict.lossesOf(Optional.empty()).size();
     if (others > 0) {
       lines.add(label("  " + NO_POD) + count(others));
     }

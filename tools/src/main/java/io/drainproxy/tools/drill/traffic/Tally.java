@@ -17,8 +17,17 @@ public final class Tally {
   private int reuses;
   private int jobsFinished;
 
-  /** A request that failed, at a time of the run's {@link Stopwatch}. */
-  public record Loss(ClientKind kind, String cause, double seconds) {}
+  /**
+   * A request that failed, at a time of the run's {@link Stopwatch}.
+   */
+  public record Loss(ClientKind kind, String cause, double seconds) {
+    static final String ANSWERED = "answered ";
+
+    /** Whether an app gave it a bad status. The load pod passes on only the cause. */
+    public boolean wasAnswered() {
+      return cause.startsWith(ANSWERED);
+    }
+  }
 
   public synchronized void countSent(ClientKind kind) {
     sent.merge(kind, 1, Integer::sum);

@@ -116,7 +116,7 @@ public final class Traffic {
     if (kind.accepts(response.status())) {
       tally.countAnswered(kind);
     } else {
-      tally.countLost(new Tally.Loss(kind, "answered " + response.said(), clock.now()));
+      tally.countLost(new Tally.Loss(kind, Tally.Loss.ANSWERED + response.said(), clock.now()));
     }
     return kind == ClientKind.KEEP_ALIVE && response.keepAlive();
   }

@@ -23,6 +23,8 @@ class VerdictTest {
 
   private final Tally tally = new Tally();
   private Shop shop;
+  private List<NewPod> newPods = List.of();
+  private List<NewPod> newPods = List.of();
 
   @BeforeEach
   void open(@TempDir Path folder) {
@@ -92,7 +94,7 @@ class VerdictTest {
   @Test
   void aRolloutThatWasNotSeenThroughIsNoPassButItsLossesCount() {
     var pods = List.of(new OldPod("a", false, Double.NaN, Double.NaN, Optional.empty()));
-    Verdict verdict = new Verdict(shop.target(false), tally, pods, 30, Optional.of("timed out"));
+    Verdict verdict = new Verdict(shop.target(false), tally, pods, newPods, 30, Optional.of("timed out"));
 
     assertThat(verdict.exitCode()).isEqualTo(2);
     assertThat(verdict.lines(new Style(false))).contains("Doubt: timed out");
@@ -101,7 +103,7 @@ class VerdictTest {
   }
 
   private Verdict verdict(OldPod... pods) {
-    return new Verdict(shop.target(false), tally, List.of(pods), 30, Optional.empty());
+    return new Verdict(shop.target(false), tally, List.of(pods), newPods, 30, Optional.empty());
   }
 
   private static OldPod bare(String name, double deleted) {

@@ -1,0 +1,126 @@
+package io.drainproxy.tools.inject;
+
+import static io.drainproxy.tools.text.Words.counted;
+
+import io.drainproxy.config.UserError;
+import io.drainproxy.tools.objects.Marker;
+import io.drainproxy.tools.objects.Resource;
+import io.drainproxy.tools.objects.Routing;
+import io.drainproxy.tools.objects.Workload;
+import io.drainproxy.tools.policy.Decision;
+import io.drainproxy.tools.policy.Decision.Obstacle;
+import io.drainproxy.tools.policy.Exemption;
+import io.drainproxy.tools.policy.Injection;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What {@code inject} says of a run: notes on each workload, and then what is protected and what not. */
+final class Summary {
+  private final Notes notes;
+  private final Map<Routing, List<String>> covered = new EnumMap<>(Routing.class);
+  private final List<String> exempt = new ArrayList<>();
+
+  /** The lines about workloads that are left alone, under what they have in common. */
+  private final Map<String, List<String>> blocked = new TreeMap<>();
+
+  private int protectedCount;
+  private int shortfalls;
+
+  Summary(Notes notes) {
+    this.notes = notes;
+  }
+
+  /** Throws if the decision is that the input or an option is not valid. */
+  void add(Workload workload, Decision decision) {
+    switch (decision) {
+      case Injection injection -> {
+        cover(workload);
+        InjectionNotes.add(notes, workload, injection);
+      }
+      case Decision.Unrevised _ -> {
+        cover(workload);
+        notes.add(
+            workload,
+            "its sidecar's settings are not ones that inject can revise, so only --image, --cpu and --memory apply; see drain-proxy check");
+      }
+      case Exemption exemption ->
+          exempt.add(Notes.line(workload.resource().root().place(), workload.resource(), exemption.why() + hint(exemption)));
+      case Decision.Blocked left ->
+          leave(workload.resource(), workload.proxy().isPresent() ? "its sidecar stays as it is, since " : "", left);
+    }
+  }
+
+  void unknown(Resource resource) {
+    Obstacle unknown = new Obstacle(resource.root().place(), "unknown apiVersion or kind", "", false);
+    leave(resource, "", new Decision.Blocked(List.of(unknown), ""));
+  }
+
+  /** Returns how many workloads need the sidecar, and do not get it. */
+  int shortfalls() {
+    return shortfalls;
+  }
+
+  List<String> leftAlone() {
+    List<String> lines = new ArrayList<>();
+    blocked.forEach(
+        (context, each) -> {
+          lines.add(context.isEmpty() ? "Left alone:" : "Left alone, each since " + context + ":");
+          each.forEach(line -> lines.add("  " + line));
+        });
+    return lines;
+  }
+
+  List<String> lines() {
+    int all = protectedCount + exempt.size() + shortfalls;
+    if (all == 0) {
+      return List.of();
+    }
+    List<String> lines = new ArrayList<>(List.of("Protected %d of %s.".formatted(protectedCount, counted(all, "workload"))));
+    covered.forEach(
+        (routing, names) ->
+            lines.add(
+                switch (routing) {
+                      case REDIRECT -> "  By redirect, with an init container that has NET_ADMIN: ";
+                      case PORT -> "  By port, with no privilege: ";
+                    }
+                    + String.join(", ", names)));
+    if (!exempt.isEmpty()) {
+      lines.add("Not needed:");
+      exempt.forEach(line -> lines.add("  " + line));
+    }
+    lines.addAll(leftAlone());
+    if (covered.containsKey(Routing.REDIRECT)) {
+      lines.add(
+          "If the cluster refuses NET_ADMIN, as Pod Security baseline and restricted do, the new"
+              + " pods are not created: inject again with --routing port.");
+    }
+    return lines;
+  }
+
+  private void cover(Workload workload) {
+    protectedCount++;
+    covered.computeIfAbsent(workload.routing().orElseThrow(), _ -> new ArrayList<>()).add(workload.resource().toString());
+  }
+
+  private void leave(Resource resource, String prefix, Decision.Blocked left) {
+    shortfalls++;
+    for (Obstacle obstacle : left.obstacles()) {
+      if (obstacle.isError()) {
+        throw new UserError(Notes.line(obstacle.place(), resource, obstacle.why()));
+      }
+      String remedy = obstacle.remedy().isEmpty() ? "" : ". To cover it, " + obstacle.remedy();
+      blocked.computeIfAbsent(left.context(), _ -> new ArrayList<>()).add(Notes.line(obstacle.place(), resource, prefix + obstacle.why() + remedy));
+    }
+  }
+
+  private static String hint(Exemption exemption) {
+    return switch (exemption.reason()) {
+      case DATA_STORE -> ". To cover it anyway, annotate the pod with %s: \"true\"".formatted(Marker.INJECT.key());
+      case WORKER -> ". To be sure, pass --set work.checks=URL; or declare its port, or include its Service";
+      case OPTED_OUT, OWNED, NO_REQUESTS -> "";
+    };
+  }
+}

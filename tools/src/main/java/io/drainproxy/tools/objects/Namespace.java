@@ -1,0 +1,75 @@
+package io.drainproxy.tools.objects;
+
+import io.drainproxy.tools.yaml.Node;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What the input tells of the namespace that a workload goes into.
+ *
+ * @param metadata that of the Namespace object; empty if it is not in the input
+ * @param containerLimits the entries of its LimitRanges that concern single containers
+ * @param quotas the {@code hard} limits of its ResourceQuotas
+ */
+public record Namespace(Node metadata, List<Node> containerLimits, List<Node> quotas) {
+  /**
+   * Returns a look-up by name. An object that names no namespace may go into any, and is taken to
+   * go into the input's Namespace if there is just one.
+   */
+  static Function<String, Namespace> index(List<Resource> resources) {
+    Map<String, Node> objects = new HashMap<>();
+    ofType(resources, "Namespace").forEach(n -> objects.put(n.name(), n.root().get("metadata")));
+    if (objects.size() == 1) {
+      objects.put("", objects.values().iterator().next());
+    }
+    Function<String, Stream<Node>> ranges = specs(resources, "LimitRange");
+    Function<String, Stream<Node>> quotas = specs(resources, "ResourceQuota");
+    Map<String, Namespace> known = new HashMap<>();
+    return name ->
+        known.computeIfAbsent(
+            name,
+            _ ->
+                new Namespace(
+                    objects.getOrDefault(name, Node.mapping()),
+                    ranges
+                        .apply(name)
+                        .flatMap(spec -> spec.get("limits").items().stream())
+                        .filter(limit -> limit.get("type").text().equals("Container"))
+                        .toList(),
+                    quotas.apply(name).map(spec -> spec.get("hard")).toList()));
+  }
+
+  private static Function<String, Stream<Node>> specs(List<Resource> resources, String type) {
+    Map<String, List<Resource>> byNamespace =
+        ofType(resources, type).collect(Collectors.groupingBy(Resource::namespace));
+    return name ->
+        (name.isEmpty() ? byNamespace.keySet().stream().sorted() : Stream.of(name, ""))
+            .flatMap(key -> byNamespace.getOrDefault(key, List.of()).stream())
+            .map(resource -> resource.root().get("spec"));
+  }
+
+  private static Stream<Resource> ofType(List<Resource> resources, String type) {
+    return resources.stream().filter(resource -> resource.type().equals(type));
+  }
+
+  /** Returns a field of its LimitRanges, such as {@code max}, for {@code cpu} or {@code memory}. */
+  public Optional<Quantity> limit(String field, String resource) {
+    return containerLimits.stream()
+        .flatMap(limit -> Quantity.of(limit.get(field, resource)).stream())
+        .findFirst();
+  }
+
+  public boolean hasLimits() {
+ return !containerLimits.isEmpty() || !quotas.isEmpty();
+ }
+
+  /** Whether a quota refuses a pod in which some container has no limit on a resource. */
+  public boolean requiresLimit(String resource) {
+    return quotas.stream().anyMatch(hard -> hard.get("limits." + resource).isPresent());
+  }
+}

@@ -1,0 +1,35 @@
+package io.drainproxy.tools.objects;
+
+import io.drainproxy.config.Budget;
+import io.drainproxy.config.Settings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Loading settings costs more than all else that is done to a pod, and most pods have the same. */
+public final class SettingsCache {
+  /** The longest grace period that the parser takes. */
+  static final String NO_LIMIT = "30d";
+
+  private final Map<Map<String, String>, Settings> loaded = new HashMap<>();
+
+  /** As {@link Settings#load}, with no file. */
+  public Settings load(Map<String, String> environment) {
+    return loaded.computeIfAbsent(Map.copyOf(environment), key -> Settings.load(key, null));
+  }
+
+  /** Returns the times that the settings ask for when the grace period is no limit. */
+  public Budget unhurried(Map<String, String> environment) {
+    Map<String, String> relaxed = new HashMap<>(environment);
+    relaxed.put(Settings.variableOf("grace-period"), NO_LIMIT);
+    return load(relaxed).budget();
+  }
+
+  /** Returns the grace period of settings whose other times may not fit in it. */
+  public Duration gracePeriod(Map<String, String> environment) {
+    Map<String, String> alone = new HashMap<>(environment);
+    alone.keySet().retainAll(Set.of(Settings.variableOf("grace-period")));
+    return load(alone).budget().gracePeriod();
+  }
+}

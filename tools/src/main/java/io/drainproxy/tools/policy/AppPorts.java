@@ -1,0 +1,87 @@
+package io.drainproxy.tools.policy;
+
+import io.drainproxy.tools.objects.Container;
+import io.drainproxy.tools.objects.Route;
+import io.drainproxy.tools.objects.Workload;
+import io.drainproxy.tools.yaml.Node;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The TCP ports on which a workload takes traffic, less those that it asks to have skipped. */
+public final class AppPorts {
+  /** Matches the names of ports that only scrapers, probes and debuggers call. */
+  public static final Pattern FOR_OPERATORS =
+      Pattern.compile(
+          "(?i)(.*[-_])?(\\w*metrics?|prom(etheus)?|telemetry|monitoring|health\\w*|probes?|readiness"
+              + "|liveness|pprof|profiling|debug|jmx)([-_].*)?");
+
+  private AppPorts() {}
+
+  /** Returns every port that is reached or declared. */
+  public static Set<Integer> all(Workload workload) {
+    Set<Integer> ports = targeted(workload);
+    ports.addAll(declared(workload));
+    ports.addAll(reached(workload));
+    return ports;
+  }
+
+  /** Returns those that Services target. */
+  public static Set<Integer> targeted(Workload workload) {
+    return unskipped(
+        workload,
+        workload.routes().stream()
+            .filter(Route::isTcp)
+            .flatMap(route -> workload.resolve(route.target()).stream()));
+  }
+
+  /** Returns those that Services target, or that the node forwards to. */
+  public static Set<Integer> reached(Workload workload) {
+    Set<Integer> ports = targeted(workload);
+    ports.addAll(unskipped(workload, hostPorts(workload).map(Container::numberOf)));
+    return ports;
+  }
+
+  /** A cache, or a database's proxy, beside the app serves only the pod itself. */
+  public static Set<Integer> declared(Workload workload) {
+    List<Container> apps = workload.needingHook();
+    return unskipped(
+        workload,
+        apps.stream()
+            .flatMap(
+                app ->
+                    app.ports().stream()
+                        .filter(Container::isTcp)
+                        .map(Container::numberOf)
+                        .filter(
+                            port ->
+                                app == apps.getFirst()
+                                    || DataStores.protocolOf(workload, port).isEmpty())));
+  }
+
+  /** Returns the declarations of the ports that the node forwards to. */
+  public static Stream<Node> hostPorts(Workload workload) {
+    return workload.apps().stream()
+        .flatMap(app -> app.ports().stream())
+        .filter(port -> Container.isTcp(port) && port.get("hostPort").integer().orElse(0) > 0);
+  }
+
+  /** Whether a port has a name, and each that the pod or a Service gives it is for operators. */
+  public static boolean isForOperators(Workload workload, int port) {
+    List<String> names =
+        Stream.concat(
+                workload.routesTo(port).map(Route::port),
+                workload.apps().stream().flatMap(app -> app.tcpPort(port).stream()))
+            .map(each -> each.get("name").text())
+            .filter(name -> !name.isEmpty())
+            .toList();
+    return !names.isEmpty() && names.stream().allMatch(FOR_OPERATORS.asMatchPredicate());
+  }
+
+  private static Set<Integer> unskipped(Workload workload, Stream<Integer> ports) {
+    return ports.filter(port -> !workload.skips(port)).collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+}

@@ -1,0 +1,82 @@
+package io.drainproxy.tools.policy;
+
+import io.drainproxy.config.Settings;
+import io.drainproxy.config.UserError;
+import io.drainproxy.tools.objects.Mesh;
+import io.drainproxy.tools.objects.Routing;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads choices as people type them. The source names the option or annotation in an error. */
+public final class ChoiceSyntax {
+  /** Values have commas too, so one ends a setting only where the next one's key follows. */
+  private static final Pattern BETWEEN_SETTINGS =
+      Pattern.compile(
+          "(?i)[,;]? *(?:\\R|$)|[,;](?= *(?:balancer|grace-period|ready-delay|client-address|drain_\\w+"
+              + "|(?:settle|streams|stop|work|tls|admin|metrics|report|limits|app)\\.[\\w-]+) *[=:])");
+
+  private static final Pattern SETTING = Pattern.compile("([\\w.-]+)\\s*[=:]\\s*([\"']?)(.*)\\2");
+
+  private ChoiceSyntax() {}
+
+  /** Returns nothing for {@code auto}. */
+  public static Optional<Routing> routing(String source, String text) {
+    return text.strip().equalsIgnoreCase("auto")
+        ? Optional.empty()
+        : Optional.of(oneOf(source, text, Routing.values(), "auto, "));
+  }
+
+  public static HookSide side(String source, String text) {
+    return oneOf(source, text, HookSide.values(), "");
+  }
+
+  public static Mesh mesh(String source, String text) {
+    return oneOf(source, text, Mesh.values(), "");
+  }
+
+  /** Returns the environment variable for a setting that the user may choose. */
+  public static String variable(String source, String key) {
+    String name =
+        Settings.variableOf(key.strip().toLowerCase(Locale.ROOT).replaceFirst("^drain[._]", ""));
+    String objection =
+        switch (name) {
+          case "DRAIN_PORTS", "DRAIN_CONFIG" -> "inject works the ports out itself, and mounts no file";
+          case "DRAIN_REDIRECT_USER" -> "inject takes it from the sidecar's runAsUser";
+          case "DRAIN_ROUTING" -> "choose the routing with --routing";
+          default -> "";
+        };
+    if (!objection.isEmpty()) {
+      throw new UserError("%s %s: %s".formatted(source, key, objection));
+    }
+    return name;
+  }
+
+  /** Reads settings such as {@code balancer=alb}, on lines of their own or after commas. */
+  public static Map<String, String> settings(String source, String text) {
+    Map<String, String> variables = new LinkedHashMap<>();
+    for (String item : BETWEEN_SETTINGS.split(text, -1)) {
+      Matcher form = SETTING.matcher(item.strip());
+      if (form.matches()) {
+        variables.put(variable(source, form.group(1)), form.group(3));
+      } else if (!item.isBlank()) {
+        throw new UserError("%s: expected KEY=VALUE, not \"%s\"".formatted(source, item.strip()));
+      }
+    }
+    return variables;
+  }
+
+  private static <T> T oneOf(String source, String text, T[] values, String others) {
+    String names = Stream.of(values).map(Object::toString).collect(Collectors.joining(" or "));
+    return Stream.of(values)
+        .filter(value -> value.toString().equalsIgnoreCase(text.strip()))
+        .findFirst()
+        .orElseThrow(
+            () -> new UserError("%s: expected %s%s, not \"%s\"".formatted(source, others, names, text)));
+  }
+}

@@ -1,0 +1,76 @@
+package io.drainproxy.tools.policy;
+
+import io.drainproxy.tools.objects.Marker;
+import io.drainproxy.tools.objects.Workload;
+import io.drainproxy.tools.policy.clues.Registry;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Why a workload needs no sidecar. {@code inject} and {@code audit} both go by this. */
+public record Exemption(Reason reason, String why) implements Decision {
+  /** The kinds of cause. */
+  public enum Reason {
+    OPTED_OUT,
+    /** A controller made it, and its owner is the workload that counts. */
+    OWNED,
+    DATA_STORE,
+    /** It takes no requests and goes on running, so it may be working on a queue. */
+    WORKER,
+    NO_REQUESTS
+  }
+
+  /** Returns the reason to leave a workload alone that no option overrides. */
+  public static Optional<Exemption> byOwner(Workload workload) {
+    if (injectIs(workload, false)) {
+      return exempt(Reason.OPTED_OUT, Marker.INJECT.key() + " is false");
+    }
+    return workload.isOwned()
+        ? exempt(Reason.OWNED, "a controller owns it, and would undo any change")
+        : Optional.empty();
+  }
+
+  /** The flag says whether the sidecar's settings give it work to wait for. */
+  public static Optional<Exemption> of(Workload workload, boolean hasWork) {
+    Set<Integer> ports = AppPorts.all(workload);
+    if (ports.isEmpty() && !hasWork) {
+      return workload.runsToCompletion()
+          ? exempt(Reason.NO_REQUESTS, "it runs to completion, and has no TCP port")
+          : exempt(
+              Reason.WORKER,
+              "it has no TCP port; any jobs are safe only if the app finishes them on TERM");
+    } else if (injectIs(workload, true)) {
+      return Optional.empty();
+    }
+    for (int port : ports) {
+      Optional<String> protocol = DataStores.protocolOf(workload, port);
+      if (protocol.isPresent()) {
+        return exempt(
+            Reason.DATA_STORE,
+            "it is a data store (%s on port %d), whose clients cannot be told to leave"
+                .formatted(protocol.get(), port));
+      }
+    }
+    List<Integer> served = ports.stream().filter(it -> !AppPorts.isForOperators(workload, it)).toList();
+    if (hasWork) {
+      return Optional.empty();
+    } else if (served.isEmpty()) {
+      return exempt(Reason.NO_REQUESTS, "it serves only metrics and health checks");
+    }
+    boolean reached =
+        !workload.tree().hasEveryService()
+            || Registry.of(workload).isPresent()
+            || workload.services().stream().anyMatch(it -> it.root().get("spec", "ports").isEmpty())
+            || !Collections.disjoint(served, AppPorts.reached(workload));
+    return reached ? Optional.empty() : exempt(Reason.NO_REQUESTS, "no Service sends it requests");
+  }
+
+  private static boolean injectIs(Workload workload, boolean value) {
+    return workload.choice(Marker.INJECT).text().strip().equalsIgnoreCase(Boolean.toString(value));
+  }
+
+  private static Optional<Exemption> exempt(Reason reason, String why) {
+    return Optional.of(new Exemption(reason, why));
+  }
+}

@@ -1,0 +1,157 @@
+package io.drainproxy.tools.policy.clues;
+
+import io.drainproxy.tools.objects.ObjectTree;
+import io.drainproxy.tools.objects.Resource;
+import io.drainproxy.tools.yaml.Node;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Finds the cloud balancers that send to a Service's pods themselves. One that sends to the nodes
+ * does not count, since kube-proxy then chooses the pod.
+ */
+record BalancerSigns(ObjectTree tree, Resource service) {
+  private static final String AWS = "service.beta.kubernetes.io/aws-load-balancer-";
+  private static final String ALB_TARGETS = "alb.ingress.kubernetes.io/target-type";
+  private static final String NEG = "cloud.google.com/neg";
+
+  Stream<Lag> lags() {
+    return Stream.concat(
+        ofService().map(balancer -> lag(service, balancer)).stream(),
+        tree.referrersOf(service).stream().flatMap(this::ofReferrer));
+  }
+
+  private Stream<Lag> ofReferrer(Resource from) {
+    return switch (from.kind()) {
+      case "Ingress" -> ofIngress(from).map(balancer -> lag(from, balancer)).stream();
+      case "TargetGroupBinding" -> ofBinding(from).stream();
+      default ->
+          from.root().get("spec", "parentRefs").items().stream()
+              .flatMap(parent -> ofGateway(from, parent).stream())
+              .map(balancer -> lag(from, balancer));
+    };
+  }
+
+  private Optional<CloudBalancer> ofService() {
+    Node spec = service.root().get("spec");
+    String type = plain(service.annotation(AWS + "type"));
+    // Only EKS Auto Mode has ip as its default.
+    boolean autoMode = spec.get("loadBalancerClass").text().equals("eks.amazonaws.com/nlb");
+    String targets = plain(service.annotation(AWS + "nlb-target-type"));
+    if (type.equals("nlb-ip")
+        || ((type.equals("external") || spec.get("type").text().equals("LoadBalancer"))
+            && (targets.equals("ip") || (autoMode && targets.isEmpty())))) {
+      return Optional.of(CloudBalancer.NLB);
+    }
+    // GKE annotates every live Service for an Ingress, and adds the status once a NEG exists.
+    boolean asksForNeg = !service.root().get("metadata", "uid").isPresent() && negForIngress("true");
+    return Optional.of(CloudBalancer.GKE)
+        .filter(
+            _ ->
+                asksForNeg
+                    || service.annotation(NEG).text().contains("exposed_ports")
+                    || service.annotation(NEG + "-status").text().contains("network_endpoint_groups"));
+  }
+
+  private Optional<CloudBalancer> ofIngress(Resource ingress) {
+    String name =
+        ingress.annotation("kubernetes.io/ingress.class")
+            .textOr(ingress.root().get("spec", "ingressClassName").text());
+    Optional<Node> type =
+        tree.ofKind("IngressClass").stream()
+            .filter(
+                it ->
+                    name.isEmpty()
+                        ? plain(it.annotation("ingressclass.kubernetes.io/is-default-class")).equals("true")
+                        : it.name().equals(name))
+            .map(it -> it.root().get("spec"))
+            .findFirst();
+    String controller = type.map(it -> it.get("controller").text()).orElse(name);
+    Set<String> keys = ingress.root().get("metadata", "annotations").entries().keySet();
+    if (controller.matches("azure.application-gateway")
+        || (type.isEmpty() && keys.stream().anyMatch(key -> key.startsWith("appgw.ingress.")))) {
+      return Optional.of(CloudBalancer.AGIC);
+    } else if (controller.matches("gce(-internal)?")) {
+      return Optional.of(CloudBalancer.GKE)
+          .filter(_ -> negForIngress("true") || (hasNoNodePort() && !negForIngress("false")));
+    }
+    // The class's parameters come before the Service's annotation, and that before the Ingress's.
+    String targets =
+        type.flatMap(it -> tree.find("IngressClassParams", "", it.get("parameters", "name").text()))
+            .map(params -> params.root().get("spec", "targetType"))
+            .filter(Node::isPresent)
+            .or(() -> Optional.of(service.annotation(ALB_TARGETS)).filter(Node::isPresent))
+            .map(BalancerSigns::plain)
+            .orElse(plain(ingress.annotation(ALB_TARGETS)));
+    boolean isAlb = controller.matches("(.*/)?alb") || (type.isEmpty() && keys.contains(ALB_TARGETS));
+    boolean usuallyIp = controller.equals("eks.amazonaws.com/alb") || hasNoNodePort();
+    return Optional.of(CloudBalancer.ALB)
+        .filter(_ -> isAlb && (targets.isEmpty() ? usuallyIp : targets.equals("ip")));
+  }
+
+  private Optional<CloudBalancer> ofGateway(Resource route, Node parent) {
+    String name =
+        tree.find("Gateway", parent.get("namespace").textOr(route.namespace()), parent.get("name").text())
+            .map(gateway -> gateway.root().get("spec", "gatewayClassName").text())
+            .orElse("");
+    String controller =
+        tree.find("GatewayClass", "", name)
+            .map(it -> it.root().get("spec", "controllerName").text())
+            .orElse(name);
+    if (controller.startsWith("gke-l7-") || controller.equals("networking.gke.io/gateway")) {
+      return Optional.of(CloudBalancer.GKE);
+    }
+    boolean toPods =
+        hasNoNodePort()
+            || tree.referrersOf(service).stream()
+                .map(it -> it.root().get("spec", "defaultConfiguration", "targetType"))
+                .anyMatch(targets -> plain(targets).equals("ip"));
+    return Stream.of(CloudBalancer.ALB, CloudBalancer.NLB)
+        .filter(balancer -> toPods && controller.equals("gateway.k8s.aws/" + balancer))
+        .findFirst();
+  }
+
+  /** The controller labels the bindings that it makes. One made by hand need not say what it is for. */
+  private Optional<Lag> ofBinding(Resource binding) {
+    Node spec = binding.root().get("spec");
+    String targets = plain(spec.get("targetType"));
+    if (!(targets.equals("ip") || (targets.isEmpty() && hasNoNodePort()))) {
+      return Optional.empty();
+    }
+    String signs =
+        binding.root().get("metadata", "labels").entries().keySet() + plain(spec.get("targetGroupProtocol"));
+    if (signs.matches(".*(ingress\\.(k8s|eks)|aws\\.alb/|https?$).*")) {
+      return Optional.of(lag(binding, CloudBalancer.ALB));
+    }
+    Lag nlb = lag(binding, CloudBalancer.NLB);
+    return Optional.of(
+        signs.matches(".*(service\\.(k8s|eks)|aws\\.nlb/|(tcp|tls|udp)$).*")
+            ? nlb
+            : new Lag(
+                nlb.rule(),
+                nlb.at(),
+                binding + " sends an ALB or an NLB straight to its pods, and does not say which",
+                nlb.balancer(),
+                nlb.seconds(),
+                CloudBalancer.ALB.seconds()));
+  }
+
+  private boolean negForIngress(String value) {
+    return service.annotation(NEG).text().matches("(?s).*\"ingress\"\\s*:\\s*" + value + ".*");
+  }
+
+  /** Then a balancer can reach its pods in no other way. */
+  private boolean hasNoNodePort() {
+    return service.root().get("spec", "type").textOr("ClusterIP").equals("ClusterIP");
+  }
+
+  private static Lag lag(Resource from, CloudBalancer balancer) {
+    return Lag.of(from.root(), from + " sends a cloud balancer straight to its pods", balancer);
+  }
+
+  private static String plain(Node value) {
+    return value.text().strip().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,60 @@
+package io.drainproxy.tools.policy.clues;
+
+import io.drainproxy.tools.objects.Container;
+import io.drainproxy.tools.objects.Workload;
+import io.drainproxy.tools.yaml.Node;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/**
+ * A service registry to which an app seems to give its own address.
+ *
+ * @param variable the one that shows it
+ */
+public record Registry(String name, Node variable) {
+  /** How long each one's clients go on calling: its own caches, and Spring's of 35 s. */
+  public static final Map<String, Integer> SECONDS = Map.of("eureka", 95, "nacos", 45, "consul", 40);
+
+  /** Matches a variable's name, in lower case, with the registry in place of {@code %s}. */
+  public static final String VARIABLE = "(.*[_.-])?%s([_.-].*)?";
+
+  /** Matches a variable that is only for fetching configuration. */
+  public static final String FOR_CONFIG = ".*[_.-]config([_.-].*)?";
+
+  /** Matches {@code name=value} of a variable that turns registering off. */
+  public static final String TURNED_OFF = ".*(enabled|register|register.?with.?eureka)=false";
+
+  public static Optional<Registry> of(Workload workload) {
+    Map<String, Node> variables = new LinkedHashMap<>();
+    for (Container app : workload.apps()) {
+      for (Node source : app.node().get("envFrom").items()) {
+        workload
+            .configMap(source.get("configMapRef", "name").text())
+            .ifPresent(data -> variables.putAll(data.entries()));
+      }
+      app.node().get("env").items().forEach(it -> variables.put(it.get("name").text(), it.get("value")));
+    }
+    for (String name : new TreeSet<>(SECONDS.keySet())) {
+      Map<String, Node> own = new LinkedHashMap<>();
+      variables.forEach(
+          (written, value) -> {
+            String key = written.toLowerCase(Locale.ROOT);
+            if (key.contains(name) && key.matches(VARIABLE.formatted(name)) && !key.matches(FOR_CONFIG)) {
+              own.put(key + "=" + value.text().toLowerCase(Locale.ROOT), value);
+            }
+          });
+      if (!own.isEmpty() && own.keySet().stream().noneMatch(it -> it.matches(TURNED_OFF))) {
+        return Optional.of(new Registry(name, own.values().iterator().next()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  Lag lag() {
+    String cause = "its variables name the registry %s, whose clients cache addresses".formatted(name);
+    return Lag.of("registry-cache", variable, cause, SECONDS.getOrDefault(name, 0));
+  }
+}

@@ -3,7 +3,7 @@ package io.drainproxy.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.config.Settings;
-import io.drainproxy.drain.AppWatch;
+import io.drainproxy.drain.DrainedApp;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.Map;
@@ -23,25 +23,28 @@ class AppWatcherTest {
   private final Semaphore changes = new Semaphore(0);
 
   @Test
-  void aBypassingRequestIsListedFromTheFirstAnswerOnAndItsEndIsAnnounced() throws Exception {
-    try (SocketScene scene = new SocketScene(new ServerSocket(0, 100, LOOPBACK));
+  void aBypassingRequestIsListedFromTheFirstAnswerOnAndFollowed() throws Exception {
+    try (SocketScene scene = new SocketScene(new ServerSocket(0, 100, LOOPBACK), source -> source);
         ExecutorService workers = Executors.newCachedThreadPool()) {
       // Here this JVM is the proxy, so the shell is the one that bypasses it.
       var request = scene.proxyDials(LOOPBACK, scene.app.getLocalPort(), "slow");
       scene.connect(LOOPBACK, LOOPBACK, 0).request("the proxy's own");
       Settings settings =
           Settings.load(Map.of("DRAIN_PORTS", "8000:" + scene.app.getLocalPort()), null);
-      AppWatch watch =
+      DrainedApp watch =
           new App(settings, new AppAddresses(settings), workers)
               .watch(source -> source, changes::release);
       try {
         awaitChangeTo(watch::awaitWork);
         assertThat(watch.bypassing())
-            .map(AppWatch.Bypass::client)
+            .map(DrainedApp.Bypass::client)
             .containsExactly("127.0.0.1:" + request.getPort());
 
         request.getOutputStream().write('!');
-        awaitChangeTo(() -> watch.bypassing().isEmpty());
+        for (int look = 0; watch.bypassing().getFirst().activity().owed(); look++) {
+          assertThat(look).as("looks since the answer").isLessThan(3000);
+          Thread.sleep(10);
+        }
       } finally {
         watch.close();
       }

@@ -64,6 +64,33 @@ exceptions:
 store-that-asks:
   annotations: {drainproxy.io/inject: "True"}
   containers: [{name: app, ports: [{containerPort: 5432}]}]
+own-balancer:
+  annotations: {drainproxy.io/settings: "balancer=nlb"}
+  containers: [*web]
+own-times:
+  annotations: {drainproxy.io/settings: "settle.ignore = /a,/b, settle.min: 12\r\nstreams.idle=1m;work.checks=jobs=:8081/busy\n"}
+  containers: [*web]
+own-grace:
+  annotations: {drainproxy.io/settings: "grace-period=100,settle.max=20s"}
+  containers: [{<<: *web, lifecycle: {preStop: {sleep: {seconds: 25}}}}]
+eureka:
+  containers: [{<<: *web, env: [{name: EUREKA_URL, value: x}]}]
+eureka-off:
+  containers: [{<<: *web, env: [{name: EUREKA_URL, value: x}, {name: EUREKA_CLIENT_ENABLED, value: "False"}]}]
+spot-selector:
+  nodeSelector: {eks.amazonaws.com/capacityType: SPOT}
+  containers: [{<<: *web, env: [{name: CONSUL_HOST, value: x}]}]
+spot-affinity:
+  affinity:
+    nodeAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - {weight: 1, preference: {matchExpressions: [{key: cloud.google.com/gke-spot, operator: In, values: ["true"]}]}}
+  containers: [*web]
+named-mesh:
+  annotations: {drainproxy.io/mesh: linkerd}
+  containers: [*web]
+left-metrics-only:
+  containers: [{name: app, ports: [{name: http-metrics, containerPort: 8080}, {name: healthz, containerPort: 8081}]}]
 guaranteed:
   containers: [{<<: *web, resources: {limits: {cpu: 1, memory: 200Mi}, requests: {cpu: 1000m}}}]
 limited:

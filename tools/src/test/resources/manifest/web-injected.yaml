@@ -11,8 +11,6 @@ spec:
       labels:
         app: web
       annotations:
-        traffic.sidecar.istio.io/excludeInboundPorts: "27901"
-        config.linkerd.io/skip-inbound-ports: "27901"
         drainproxy.io/replaced: '{"spec/terminationGracePeriodSeconds": null}'
     spec:
       containers:

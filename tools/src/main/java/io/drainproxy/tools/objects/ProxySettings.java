@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -192,7 +193,9 @@ public final class ProxySettings {
 
   /** Finds the variable at fault by trial: it is refused alone, or the error goes when it does. */
   private Optional<String> blame(String error, Optional<Node> file) {
-    List<String> names = environment.keySet().stream().filter(it -> it.startsWith("DRAIN_")).toList().reversed();
+    List<String> names = environment.keySet().stream().filter(it -> it.startsWith("DRAIN_"))
+            // The other times are measured against these two, so these are suspected last.
+            .sorted(Comparator.comparing(it -> it.equals(GRACE) || it.equals(Settings.variableOf("stop.reserve")))).toList();
     Optional<String> alone =
         names.stream().filter(it -> recurs(error, HARMLESS, it, environment.get(it), Optional.empty())).findFirst();
     Optional<String> blamed =

@@ -63,7 +63,7 @@ record MeshEdits(Workload workload, Injection injection, ReplacedValues replaced
   private void exclude(Mesh mesh) {
     Node own = workload.annotation(mesh.skipKey());
     Optional<String> chosen = injection.choices().get(Choice.skipsOf(mesh));
-    if (!mesh.isIn(workload) && !own.isPresent() && chosen.isEmpty()) {
+    if (!mesh.isIn(workload) && !inForce(mesh.skipKey()).isPresent() && chosen.isEmpty()) {
       return;
     }
     String old = mesh.skipped(workload).orElse(mesh == Mesh.LINKERD && chosen.isEmpty() ? Mesh.LINKERD_USUAL_SKIPS : "");

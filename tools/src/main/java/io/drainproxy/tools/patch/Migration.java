@@ -2,6 +2,7 @@ package io.drainproxy.tools.patch;
 
 import io.drainproxy.config.PortMapping;
 import io.drainproxy.config.Settings;
+import io.drainproxy.config.UserError;
 import io.drainproxy.tools.objects.Container;
 import io.drainproxy.tools.objects.Marker;
 import io.drainproxy.tools.objects.ProxySettings;
@@ -130,7 +131,12 @@ final class Migration {
     if (settings.budget().gracePeriod().toSeconds() != grace) {
       chosen.put(Times.GRACE_PERIOD, Integer.toString(grace));
     }
-    dropDerivedTimes(chosen);
+    try {
+      dropDerivedTimes(chosen);
+    } catch (UserError e) {
+      // The pod's grace period has been cut. An option may mend that; if not, the planner says so.
+      chosen.put(Times.GRACE_PERIOD, Integer.toString(grace));
+    }
     for (Container app : keptHooks ? workload.needingHook() : List.<Container>of()) {
       HookPlanner.callOf(app, List.of()).ifPresent(url -> dropCall(url, chosen));
     }

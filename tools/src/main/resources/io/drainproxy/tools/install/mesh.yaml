@@ -25,7 +25,7 @@
 # A pod's list of skipped ports hides those of its namespace and its mesh. So it is written only for a mesh that is there.
 - name: skipKeys
   expression: |-
-    ${exclusions}.filter(key, key in variables.annotations ||
+    ${exclusions}.filter(key, key in variables.annotations || key in variables.inherited ||
       key in variables.chosenSkips || (key.contains("istio") ? variables.inIstio : variables.inLinkerd))
 - name: skips
   expression: |-

@@ -62,12 +62,12 @@ class AuditClusterTest {
               - container app has no preStop hook, so it is told to stop while requests still arrive [no-hook]
               $ oc get deployment/web service/web -o yaml -n shop --context=test | drain-proxy inject --image=i:1 | oc replace -f - -n shop --context=test
 
-            Not in this cluster, and so not checked: the policies of istio.io, servers.policy.linkerd.io, the policies of cilium.io, the policies of projectcalico.org, the policies of policy.networking.k8s.io
+            Not in this cluster, and so not checked: the kinds of gateway.networking.k8s.io, targetgroupbindings.elbv2.k8s.aws, targetgroupbindings.eks.amazonaws.com, the kinds of istio.io, servers.policy.linkerd.io, the kinds of cilium.io, the kinds of projectcalico.org, the kinds of policy.networking.k8s.io
             1 workload in namespace shop of context test: 1 exposed.
             To count what a rollout loses today: drain-proxy drill --cluster deployment/web -n shop --context=test --kubectl=oc
             """);
     assertThat(cluster.kubectl.calls())
-        .hasSize(21)
+        .hasSize(24)
         .allMatch(call -> call.matches(".*( get |config view|api-versions).*"));
   }
 
@@ -152,7 +152,7 @@ class AuditClusterTest {
 
     assertThat(output.workloads().getFirst().items("reasons"))
         .extracting(it -> it.text("rule"))
-        .containsExactly("mesh-exits-first");
+        .containsExactly("mesh-exits-first", "mesh-hook");
   }
 
   @Test
@@ -240,12 +240,87 @@ class AuditClusterTest {
   }
 
   @Test
-  void aSidecarThatDoesNotRunProtectsNothing() {
-    Node pod = podWith("[{name: drain-proxy, state: {waiting: {reason: ImagePullBackOff}}}]");
+  void aSidecarThatCannotBePulledGetsTheFixThatFitsHowItCame() {
+    cluster.add("pods", podWith("[{name: drain-proxy, state: {waiting: {reason: ImagePullBackOff}}}]"));
 
-    assertThat(cluster.withDeployment(INJECTED).add("pods", pod).audit().text())
+    assertThat(cluster.withDeployment(PLAIN).audit().text())
         .startsWith("faulty ")
-        .contains("is in ImagePullBackOff");
+        .contains("is in ImagePullBackOff", "drain-proxy install --image")
+        .doesNotContain("drain-proxy inject");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {name: app, state: {waiting: {reason: CrashLoopBackOff}}}         | app is in CrashLoopBackOff [pod-down]
+          {name: app, restartCount: 5, state: {running: {}}}                | restarted 5 times [pod-down]
+          {name: drain-proxy, restartCount: 2, state: {running: {}}}        | restarted 2 times [sidecar-down]
+          {name: drain-proxy, state: {waiting: {reason: ErrImagePull}}}     | drain-proxy inject --image
+          {name: drain-proxy, lastState: {terminated: {reason: OOMKilled}}} | drain-proxy inject --memory
+          """)
+  void aPodThatDoesNotRunIsNotProtected(String status, String said) {
+    assertThat(cluster.withDeployment(INJECTED).add("pods", podWith("[%s]", status)).audit().text())
+        .startsWith("faulty ")
+        .contains(said);
+  }
+
+  @Test
+  void restartsOfLongAgoDoNotCountButPodsThatAreRefusedOrUnreadyDo() {
+    Node pod = podWith("[{name: drain-proxy, restartCount: 3, lastState: {terminated: {finishedAt: '2020-01-01T00:00:00Z'}}}]");
+    Node refused = owned(as("ReplicaSet", "web-2", deployment(INJECTED)), "Deployment", "web");
+    refused.put("status", yaml("conditions: [{type: ReplicaFailure, status: 'True', message: no room}]"));
+
+    assertThat(cluster.withDeployment(INJECTED).add("pods", pod).audit().text()).startsWith("protected ");
+    pod.get("status").remove("conditions");
+    assertThat(cluster.add("pods").audit().text()).startsWith("faulty ").contains("none of its pods is ready");
+    assertThat(cluster.add("replicasets", refused).audit().text()).contains("refused: no room");
+  }
+
+  @Test
+  void theCluesOfAClusterAreReadAndPassedOnToTheCommand() {
+    cluster.kubectl.answer("api-versions", "v1\nelbv2.k8s.aws/v1beta1");
+    cluster
+        .withDeployment(PLAIN)
+        .add("ingresses", yaml("{kind: Ingress, spec: {ingressClassName: alb, defaultBackend: {service: {name: web}}}}"));
+
+    assertThat(cluster.audit().text()).contains("| drain-proxy inject --set=balancer=alb |");
+    cluster
+        .add("pods", pod(INJECTED))
+        .add("targetgroupbindings.elbv2", yaml("{kind: TargetGroupBinding, spec: {serviceRef: {name: web}, targetGroupProtocol: TCP}}"));
+    assertThat(cluster.audit().text()).startsWith("faulty ").contains("for 120s", "drainproxy.io/settings").doesNotContain("$ ");
+  }
+
+  @Test
+  void theCommandKeepsThePortsThatTheWholeMeshSkips() {
+    Node pod = pod(PLAIN);
+    pod.get("spec", "containers").add(yaml("{name: linkerd-proxy}"));
+    pod.get("spec").put("initContainers", yaml("[{name: linkerd-init, args: [--inbound-ports-to-ignore, '4190,4191,25']}]"));
+
+    assertThat(cluster.withDeployment(PLAIN).add("pods", pod).audit().text()).contains("--mesh=linkerd --mesh-skips=linkerd=25 |");
+  }
+
+  @Test
+  void noCommandTakesALiveWorkloadDownOrTakesItsPorts() {
+    Node recreated = deployment(PLAIN);
+    recreated.get("spec").put("strategy", yaml("type: Recreate"));
+    Node sandboxed = as("Deployment", "sandboxed", deployment(PLAIN));
+    sandboxed.get("spec", "template", "spec").put("runtimeClassName", "gvisor");
+
+    assertThat(cluster.add("deployments", recreated, sandboxed).audit().text())
+        .contains("would leave it with no pod", "would get port routing")
+        .doesNotContain("$ ");
+  }
+
+  @Test
+  void eachSidecarsVersionIsShown() {
+    Node old = pod(INJECTED);
+    old.get("spec", "initContainers").named("drain-proxy").put("image", "example.com:5000/drain-proxy:0.2.0");
+    cluster.withDeployment(INJECTED).add("pods", old);
+
+    assertThat(cluster.audit().text()).contains("version 0.3.0 and 0.2.0");
+    assertThat(cluster.audit("--json").workloads().getFirst().text("sidecar_versions")).isEqualTo("[0.3.0, 0.2.0]");
   }
 
   @Test

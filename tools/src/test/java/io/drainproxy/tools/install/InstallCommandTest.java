@@ -57,7 +57,7 @@ class InstallCommandTest {
             .answer("/apis/" + GROUP + "/v1beta1", serving("mutatingadmissionpolicies"))
             .answer("/apis/monitoring.coreos.com/v1", serving("servicemonitors"))
             .answer("get namespaces", "{\"items\": [{\"metadata\": {\"name\": \"default\"}}]}")
-            .script("--dry-run=server", "cat >trial");
+            .script("--dry-run=server", "cat >sent");
   }
 
   @Test
@@ -135,8 +135,8 @@ class InstallCommandTest {
   @Test
   void aClusterThatForbidsTheRedirectByDefaultNeedsASecondLabel() throws IOException {
     kubectl.script(
-        "--dry-run=server",
-        "cat >trial; echo 'pods \"x\" is forbidden: violates PodSecurity \"baseline\"' >&2; exit 1");
+        "create --namespace",
+ "cat >trial; echo 'pods \"x\" is forbidden: violates PodSecurity \"baseline\"' >&2; exit 1");
 
     Output output = install(kubectl.option());
 
@@ -155,6 +155,19 @@ class InstallCommandTest {
 
     assertThat(output.objects()).hasSize(6);
     assertThat(output.err()).contains("failed in default: a webhook denied it", "NET_ADMIN");
+  }
+
+  @Test
+  void theDryRunsCoverLabelledNamespacesThePoliciesAndAnImageThatNoNodeHas() {
+    kubectl
+        .answer("get namespaces", "{\"items\": [{\"metadata\": {\"name\": \"default\"}}, {\"metadata\": {\"name\": \"shop\", \"labels\": {\"drainproxy.io/inject\": \"true\"}}}]}")
+        .answer("get nodes", "{\"items\": [{\"status\": {\"images\": [{\"names\": [\"a/b/here:1\"]}]}}]}")
+        .script("create --namespace=shop", "cat >sent; echo 'over quota' >&2; exit 1")
+        .script(" apply ", "cat >sent; echo 'bad CEL' >&2; exit 1");
+
+    assertThat(install(kubectl.option(), "--image=gone:1").err())
+        .contains("failed in shop: over quota", "policies failed: bad CEL", "not listed on 1 node");
+    assertThat(install(kubectl.option(), "--image=here:1").err()).doesNotContain("not listed");
   }
 
   @Test

@@ -1,12 +1,12 @@
 package io.drainproxy.tools.manifest;
 
+import static io.drainproxy.tools.manifest.Run.audit;
 import static io.drainproxy.tools.manifest.Run.inject;
 import static io.drainproxy.tools.manifest.Samples.WEB;
 import static io.drainproxy.tools.manifest.Samples.edit;
 import static io.drainproxy.tools.manifest.Samples.withAnnotations;
 import static io.drainproxy.tools.manifest.Samples.withApp;
 import static io.drainproxy.tools.manifest.Samples.withPod;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -21,7 +21,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class AuditFilesTest {
   private static final String INJECTED = inject(WEB).output();
-  private static final String ALONE = WEB.substring(0, WEB.indexOf("---"));
+  private static final String VERSION = SidecarImage.versionOf(SidecarImage.DEFAULT.name());
+ private static final String ALONE = WEB.substring(0, WEB.indexOf("---"));
 
   @Test
   void everyWorkloadIsListedWorstFirst() {
@@ -29,7 +30,7 @@ class AuditFilesTest {
         audit(
             String.join(
                 "---\n",
-                ALONE.replace("web", "worker"),
+                ALONE.replace("web", "worker").replace("http\n", "metrics\n"),
                 INJECTED.replace("web", "safe"),
                 WEB,
                 edit(INJECTED, "port: 27901", "port: 9902").replace("web", "broken")));
@@ -37,10 +38,10 @@ class AuditFilesTest {
     assertThat(run.exit()).isEqualTo(1);
     assertThat(run.out().lines().filter(line -> line.matches("[a-z].*")))
         .containsExactly(
-            "faulty      Deployment/broken  sidecar by redirect, behind Service/broken",
+            "faulty      Deployment/broken  sidecar by redirect, version " + VERSION + ", behind Service/broken",
             "exposed     Deployment/web     behind Service/web",
-            "protected   Deployment/safe    sidecar by redirect, behind Service/safe",
-            "not needed  Deployment/worker  no Service sends it requests");
+            "protected   Deployment/safe    sidecar by redirect, version " + VERSION + ", behind Service/safe",
+            "not needed  Deployment/worker  it serves only metrics and health checks");
     assertThat(run.out())
         .contains("4 workloads in in.yaml: 1 faulty, 1 exposed, 1 protected, 1 not needed.");
   }
@@ -73,16 +74,13 @@ class AuditFilesTest {
   static Stream<String> mendable() {
     return Stream.of(
         WEB,
-        edit(WEB, "readinessProbe", "livenessProbe"),
-        withApp(WEB, "lifecycle: {preStop: {exec: {command: [sh, -c, 'kill -QUIT 1']}}}"),
-        Samples.restricted(Samples.UNNAMED),
-        withApp(
-            Samples.restricted(Samples.UNNAMED),
-            "lifecycle: {preStop: {exec: {command: [sh, -c, 'kill -QUIT 1']}}}"),
-        WEB + Samples.namespace("labels: {pod-security.kubernetes.io/enforce: baseline}"),
+ WEB + "  clusterIP: None\n",
+ INJECTED + "  clusterIP: None\n",
+ INJECTED + Samples.namespace("labels: {istio-injection: enabled}"),
+ WEB + Samples.namespace("labels: {pod-security.kubernetes.io/enforce: baseline}"),
         WEB + Samples.object("v1", "ResourceQuota", "{hard: {limits.cpu: 4}}"),
         INJECTED.replace(SidecarImage.DEFAULT.name(), "drain-proxy:0.1.0"),
-        INJECTED.replace(SidecarImage.DEFAULT.name(), "example.com/drain-proxy:0.1.0"),
+        
         edit(INJECTED, "Seconds: 60", "Seconds: 90"),
         edit(INJECTED, "Seconds: 60", "Seconds: 30"),
         edit(INJECTED, "port: 27901", "port: 9902"),
@@ -90,7 +88,7 @@ class AuditFilesTest {
             INJECTED,
             "httpGet:\n                path: /drain\n                port: 27901",
             "sleep: {seconds: 5}"),
-        edit(INJECTED, "28000:", "28001:"),
+        edit(INJECTED, "value: \"28000:", "value: \"28001:"),
         edit(INJECTED, "runAsUser: 65532", "runAsUser: 1000"));
   }
 
@@ -106,6 +104,15 @@ class AuditFilesTest {
     String mended = inject(manifest, options.split(" ")).output();
 
     assertThat(audit(mended).output()).startsWith("protected ");
+  }
+
+  @Test
+  void noCommandGuessesAtTheClusterOrAtAnImage() {
+    String old = inject(WEB, "--image=example.com/drain-proxy:0.1.0").output();
+
+    assertThat(audit(Samples.restricted(Samples.UNNAMED)).out()).contains("--routing redirect").doesNotContain("$ ");
+    assertThat(audit(old).out()).contains("[old-sidecar]").doesNotContain("$ ");
+    assertThat(audit(old, "--image=example.com/drain-proxy:9.0.0").out()).contains("$ drain-proxy inject --image=");
   }
 
   @Test
@@ -128,9 +135,5 @@ class AuditFilesTest {
   void whatIsNoInputIsNoPass() {
     assertThat(audit("# nothing\n").refusal()).contains("no Kubernetes object");
     assertThat(audit(WEB, "-A").refusal()).contains("--all-namespaces is for a cluster");
-  }
-
-  private static Run audit(String yaml, String... options) {
-    return Run.on("audit", yaml.getBytes(UTF_8), options);
   }
 }

@@ -4,6 +4,7 @@ import static io.drainproxy.tools.manifest.Samples.EXAMPLES;
 import static io.drainproxy.tools.manifest.Samples.WEB;
 import static io.drainproxy.tools.manifest.Samples.proxy;
 import static io.drainproxy.tools.manifest.Samples.read;
+import static io.drainproxy.tools.manifest.Samples.withoutChoices;
 import static io.drainproxy.tools.manifest.Samples.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -62,7 +63,7 @@ class ExamplesTest {
 
     String again = Run.inject(plain, (options + " --set=stop.reserve=30").split(" ")).output();
 
-    assertThat(Run.inject(example).output()).isEqualTo(example);
+    assertThat(withoutChoices(Run.inject(example).output()).replaceAll(" +name: app-.*\n", "")).isEqualTo(example);
     assertThat(workload(again).redirector()).isEqualTo(workload(example).redirector());
     assertThat(proxy(again)).isEqualTo(proxy(example));
     assertThat(proxy(again).get("image")).isEqualTo(INJECTED.get("image"));

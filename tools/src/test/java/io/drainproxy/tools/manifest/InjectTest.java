@@ -15,6 +15,7 @@ import static io.drainproxy.tools.manifest.Samples.variable;
 import static io.drainproxy.tools.manifest.Samples.withAnnotations;
 import static io.drainproxy.tools.manifest.Samples.withApp;
 import static io.drainproxy.tools.manifest.Samples.withPod;
+import static io.drainproxy.tools.manifest.Samples.withoutChoices;
 import static io.drainproxy.tools.manifest.Samples.workload;
 import static io.drainproxy.tools.manifest.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,7 +41,8 @@ class InjectTest {
   void writesTheSidecarIntoTheTextAndTouchesNothingElse() {
     Run run = injectSoundly(WEB);
 
-    assertThat(run.out()).isEqualTo(resource("web-injected.yaml"));
+    assertThat(withoutChoices(run.out())).isEqualTo(resource("web-injected.yaml"));
+ assertThat(run.out()).contains("choices: '{\"routing\": \"redirect\", \"ports\": \"28000:8080\"");
     assertThat(run.err())
         .contains(
             "Protected 1 of 1 workload.",
@@ -94,8 +96,7 @@ class InjectTest {
   void injectingAgainWithAnotherImageChangesOnlyTheImage() {
     String injected = inject(WEB).output();
 
-    assertThat(inject(injected, "--image", "drain-proxy:9").output())
-        .isEqualTo(injected.replace(SidecarImage.DEFAULT.name(), "drain-proxy:9"));
+    assertThat(withoutChoices(inject(injected, "--image", "drain-proxy:9").output())).isEqualTo(withoutChoices(injected).replace(SidecarImage.DEFAULT.name(), "drain-proxy:9"));
   }
 
   @ParameterizedTest
@@ -240,8 +241,8 @@ class InjectTest {
   void aDataStoreIsLeftAloneUnlessItAsks() {
     String redis = NUMERIC.replace("8080", "6379").replace("http\n", "data\n");
 
-    assertThat(Run.leftAlone(redis)).contains("redis on port 6379", "drainproxy.io/inject");
-    assertThat(Run.leftAlone(WEB + "      appProtocol: MySQL\n")).contains("mysql on port 8080");
+    assertThat(inject(redis).err()).contains("redis on port 6379", "drainproxy.io/inject");
+    assertThat(inject(WEB + "      appProtocol: MySQL\n").err()).contains("mysql on port 8080");
     injectSoundly(withAnnotations(redis, "drainproxy.io/inject: \"true\""));
   }
 

@@ -8,6 +8,7 @@ import static io.drainproxy.tools.manifest.Samples.workload;
 import static io.drainproxy.tools.manifest.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainproxy.tools.objects.Mesh;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,7 +84,7 @@ class MeshTest {
     String status = "sidecar.istio.io/status: '{}'";
     assertThat(Run.leftAlone(withAnnotations(WEB, status))).contains("before istioctl kube-inject");
 
-    String key = "        config.linkerd.io";
+    String key = "        drainproxy.io/replaced";
     String both = Samples.edit(injectSoundly(WEB).out(), key, status.indent(8) + key);
     assertThat(Run.inject(both, "--strict").output()).isEqualTo(both);
   }
@@ -94,5 +95,19 @@ class MeshTest {
   void aProxyThatIsAbsentOrNativeIsNotTold(String annotation) {
     assertThat(injectSoundly(withAnnotations(WEB, annotation) + ISTIO).out())
         .doesNotContain("terminationDrainDuration");
+  }
+
+  @Test
+  void portsThatAreSkippedForAWholeMeshStaySkipped() {
+    String linkerd = withAnnotations(WEB, "linkerd.io/inject: enabled");
+    String map = "---\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {values: '%s'}\n";
+    String istio = map.formatted("istio-sidecar-injector", "{\"excludeInboundPorts\": \"81\"}");
+
+    assertThat(injectSoundly(WEB).out()).doesNotContain("istio", "linkerd");
+    assertThat(injectSoundly(WEB + ISTIO).out()).doesNotContain("linkerd");
+    assertThat(annotation(linkerd, SKIPPED)).isEqualTo("4567,4568,27901");
+    assertThat(annotation(linkerd, SKIPPED, "--mesh-skips=Linkerd=25, 26")).isEqualTo("25,26,27901");
+    assertThat(annotation(linkerd + map.formatted("linkerd-config", "ignoreInboundPorts: 25"), SKIPPED)).isEqualTo("25,27901");
+    assertThat(annotation(WEB + ISTIO + istio, Mesh.ISTIO.skipKey())).isEqualTo("81,27901");
   }
 }

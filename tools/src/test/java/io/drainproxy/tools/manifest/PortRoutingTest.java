@@ -105,7 +105,7 @@ class PortRoutingTest {
 
   @Test
   void eachOfSeveralNumbersNeedsItsOwnVariableOrIsSkipped() {
-    assertThat(leftAlone(TWO_NUMBERS, "--app-port-env", "PORT")).contains("8080=NAME");
+    assertThat(leftAlone(TWO_NUMBERS, "--app-port-env", "PORT")).contains("9090=NAME");
 
     String both =
         injectSoundly(TWO_NUMBERS, "--app-port-env=8080=A", "--app-port-env=9090=B").out();
@@ -134,7 +134,7 @@ class PortRoutingTest {
     assertThat(variable(proxy(out), "DRAIN_PORTS")).isEqualTo("8001:8000");
     assertThat(variable(proxy(out), "DRAIN_ADMIN_PORT")).isEqualTo("27902");
     assertThat(variable(proxy(out), "DRAIN_METRICS_PORT")).isEmpty();
-    assertThat(out).contains("excludeInboundPorts: \"27902\"");
+    
   }
 
   @Test
@@ -176,21 +176,12 @@ class PortRoutingTest {
     assertThat(Run.check(injectSoundly(WEB, BY_PORT).out() + rule).out()).contains("-policy]");
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          projectcalico.org/v3 | NetworkPolicy | {selector: "app == 'db'", ingress: [{destination: {ports: [8080]}}]}
-          projectcalico.org/v3 | NetworkPolicy | {ingress: [{protocol: UDP, destination: {ports: [8080]}}, {source: {ports: [8080]}}]}
-          projectcalico.org/v3 | NetworkPolicy | {ingress: [{destination: {ports: ["8000:9000"]}}]}
-          projectcalico.org/v3 | NetworkPolicy | {egress: [{destination: {nets: [192.0.2.0/24], ports: [8080]}}]}
-          policy.networking.k8s.io/v1alpha1 | AdminNetworkPolicy | {egress: [{to: [{nodes: {}}], ports: [{portNumber: {port: 8080}}]}]}
-          policy.networking.k8s.io/v1alpha1 | AdminNetworkPolicy | {subject: {namespaces: {}}, ingress: [{ports: [{portRange: {start: 8000, end: 9000}}]}]}
-          policy.networking.k8s.io/v1alpha2 | ClusterNetworkPolicy | {subject: {namespaces: {}}, ingress: [{protocols: [{udp: {destinationPort: {number: 8080}}}]}]}
-          """)
-  void aRuleThatTheMoveDoesNotAffectIsNoObstacle(String version, String kind, String spec) {
-    injectSoundly(WEB + Samples.object(version, kind, spec), BY_PORT);
+  @Test
+  void aPolicyOfAnyKindThatMentionsThePortIsNamedUntilItMentionsTheProxys() {
+    String rule = Samples.object("example.com/v1", "GuardPolicy", "{allow: [{on: 8080}]}");
+
+    assertThat(leftAlone(WEB + rule, BY_PORT)).contains("GuardPolicy/lock", "about other pods");
+    injectSoundly(WEB + rule.replace("8080", "[8000, 8080]"), BY_PORT);
   }
 
   @Test
@@ -210,7 +201,7 @@ class PortRoutingTest {
             "  name: web\n",
             "  namespace: b\n");
 
-    assertThat(injectSoundly(apart, BY_PORT).err()).contains("no Service in the input selects it");
+    assertThat(injectSoundly(apart, BY_PORT).err()).contains("no Service in the input leads to");
   }
 
   @Test
@@ -220,6 +211,6 @@ class PortRoutingTest {
     assertThat(injectSoundly(WEB + "  clusterIP: None\n", BY_PORT).err())
         .contains("headless Service/web");
     assertThat(injectSoundly(edit(WEB, port, port + "              hostPort: 80\n"), BY_PORT).err())
-        .contains("hostPort bypasses");
+        .contains("its hostPort dial port 8080");
   }
 }

@@ -15,6 +15,7 @@ import static io.drainproxy.tools.manifest.Samples.proxy;
 import static io.drainproxy.tools.manifest.Samples.redirector;
 import static io.drainproxy.tools.manifest.Samples.resource;
 import static io.drainproxy.tools.manifest.Samples.variable;
+import static io.drainproxy.tools.manifest.Samples.withoutChoices;
 import static io.drainproxy.tools.manifest.Samples.workload;
 import static io.drainproxy.tools.manifest.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -78,11 +79,11 @@ class ReinjectTest {
   @Test
   void whatTheUserWroteIntoTheSidecarStays() {
     String edited =
-        edit(inject(WEB).output(), "timeoutSeconds: 5", "timeoutSeconds: 9 # slow nodes")
+        edit(inject(WEB).output(), "failureThreshold: 2", "failureThreshold: 9 # slow nodes")
             .replace("28000:8080", "28000:8080/tcp")
             .replace("memory: 64Mi", "memory: 80Mi");
 
-    assertThat(inject(edited).output()).isEqualTo(edited);
+    assertThat(withoutChoices(inject(edited).output())).isEqualTo(withoutChoices(edited));
     assertThat(inject(edited, BY_PORT).output())
         .contains("9 # slow nodes", "80Mi", "8000:8080/tcp");
   }
@@ -93,7 +94,7 @@ class ReinjectTest {
     String fewer = inject(more, "--skip-ports=http").output();
 
     assertThat(variable(redirector(more), "DRAIN_PORTS")).isEqualTo("28000:8080,28001:9090");
-    assertThat(variable(redirector(fewer), "DRAIN_PORTS")).isEqualTo("28000:9090");
+    assertThat(variable(redirector(fewer), "DRAIN_PORTS")).isEqualTo("28001:9090");
     check(fewer).output();
   }
 

@@ -211,7 +211,7 @@ class RoutingChoiceTest {
 
     assertThat(injectSoundly(vpn).err()).contains("firewall", "[9902, 27901, 28000]");
     assertThat(inject(withApp(WEB, "command: [sh, -c, 'migrate; serve']")).err())
-        .contains("below a shell", "all 60s");
+        .contains("below a shell", "put exec");
     assertThat(injectSoundly(WEB).err()).doesNotContain("firewall", "shell");
   }
 

@@ -88,4 +88,8 @@ record Run(int exit, String out, String err) {
     assertThat(err).hasLineCount(1);
     return err;
   }
+
+  static Run audit(String yaml, String... options) {
+    return on("audit", yaml.getBytes(StandardCharsets.UTF_8), options);
+  }
 }

@@ -122,4 +122,9 @@ final class Samples {
   static Node yaml(String text) {
     return Node.parse("test", text);
   }
+
+  /** Leaves out the annotation of stored choices, which any change of an option changes too. */
+  static String withoutChoices(String yaml) {
+    return yaml.replaceAll(" +drainproxy.io/choices: .*\n", "");
+  }
 }

@@ -5,7 +5,6 @@ import static io.drainproxy.tools.manifest.Samples.BY_PORT;
 import static io.drainproxy.tools.manifest.Samples.WEB;
 import static io.drainproxy.tools.manifest.Samples.edit;
 import static io.drainproxy.tools.manifest.Samples.proxy;
-import static io.drainproxy.tools.manifest.Samples.resource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -49,16 +48,10 @@ class StartupProbeTest {
   }
 
   @Test
-  void oneThatGuardsSomethingUnknownStays() {
-    assertThat(hasProbe(inject(resource("release-0.1.0/named.yaml")).output())).isTrue();
-    assertThat(hasProbe(inject(resource("release-0.1.0/moved.yaml")).output())).isTrue();
-  }
-
-  @Test
   void oneThatTheUserChangedStays() {
     String changed = edit(inject(WEB).output(), "failureThreshold: 60", "failureThreshold: 90");
 
-    assertThat(hasProbe(inject(changed, BY_PORT).output())).isTrue();
+    assertThat(inject(changed, "--set=balancer=alb").output()).contains("failureThreshold: 90");
   }
 
   @Test

@@ -32,7 +32,7 @@ class TimeAndSizeTest {
     "30, 0, --set=stop.reserve=10, 40, 10",
     "30, 0, --set=grace-period=90, 90, 30",
     "300, 0, --set=grace-period=100, 100, 50",
-    "30, 0, --set=grace-period=30 --set=balancer=alb, 30, 5s"
+    "30, 0, --set=grace-period=30 --set=balancer=alb, 30, 5"
   })
   void requestsGetTheFormerGracePeriodAndThenTheAppDoes(
       int former, int sleep, String options, int grace, String reserve) {

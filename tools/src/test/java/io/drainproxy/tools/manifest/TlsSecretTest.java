@@ -1,13 +1,19 @@
 package io.drainproxy.tools.manifest;
 
+import static io.drainproxy.tools.manifest.Run.audit;
 import static io.drainproxy.tools.manifest.Samples.WEB;
 import static io.drainproxy.tools.manifest.Samples.edit;
 import static io.drainproxy.tools.manifest.Samples.proxy;
 import static io.drainproxy.tools.manifest.Samples.variable;
+import static io.drainproxy.tools.manifest.Samples.withApp;
 import static io.drainproxy.tools.manifest.Samples.withPod;
+import static io.drainproxy.tools.manifest.Samples.withoutChoices;
+import static io.drainproxy.tools.manifest.Samples.workload;
+import static io.drainproxy.tools.manifest.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.tools.yaml.Node;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,7 +51,7 @@ class TlsSecretTest {
 
     String second = Run.inject(first, "--tls-secret", "new").output();
 
-    assertThat(second).isEqualTo(first.replace("/old", "/new").replace(": old", ": new"));
+    assertThat(withoutChoices(second)).isEqualTo(withoutChoices(first).replace("/old", "/new").replace(": old", ": new"));
     assertThat(Run.uninject(second).output()).isEqualTo(WEB);
   }
 
@@ -65,7 +71,7 @@ class TlsSecretTest {
 
     String injected = Run.injectSoundly(MOUNTING + other, "--tls-secret", "web-tls").out();
 
-    assertThat(injected).containsOnlyOnce("DRAIN_TLS_KEY");
+    assertThat(withoutChoices(injected)).containsOnlyOnce("DRAIN_TLS_KEY");
     assertThat(injected.substring(injected.indexOf("name: other"))).doesNotContain("web-tls");
     assertThat(Run.inject(WEB + other, "--tls-secret", "web-tls").refusal())
         .contains("the pod must mount that Secret");
@@ -94,5 +100,30 @@ class TlsSecretTest {
         .contains("no volume of the sidecar holds");
     assertThat(Run.check(injected.replace("DRAIN_TLS_", "UNUSED_")).out())
         .contains("needs tls.cert and tls.key");
+  }
+
+  @Test
+  void aSecretThatTheAppMakesItselfDoesNotHoldUpThePodWhateverItsFilesAreCalled() {
+    String out = Run.injectSoundly(WEB, "--tls-secret=own").out();
+    Node source = workload(out).spec().get("volumes").named("drain-proxy-tls-1").get("secret");
+
+    assertThat(source.get("optional").isTrue()).isTrue();
+    assertThat(source.get("items").items())
+        .contains(yaml("{key: tls.key, path: tls.key}"), yaml("{key: server-key.pem, path: tls.key}"));
+    assertThat(audit(out).out()).contains("cannot see whether Secret/own holds the key");
+  }
+
+  @Test
+  void theNamesOfTheFilesAreTakenFromTheSecretOrFromTheAppsUseOfIt() {
+    String secret = "---\nkind: Secret\nmetadata: {name: web-tls}\ndata: {ca: a, cert: a, key: a}\n";
+    String used = withApp(MOUNTING, "args: [--cert=/c/cert, --key=/c/key]\nvolumeMounts: [{name: certs, mountPath: /c/}]");
+
+    for (String plain : List.of(WEB + secret, used)) {
+      Node sidecar = proxy(Run.injectSoundly(plain, "--tls-secret=web-tls").out());
+      assertThat(variable(sidecar, "DRAIN_TLS_CERT")).isEqualTo(FOLDER + "web-tls/cert");
+      assertThat(variable(sidecar, "DRAIN_TLS_KEY")).isEqualTo(FOLDER + "web-tls/key");
+    }
+    assertThat(Run.check(Run.inject(MOUNTING, "--tls-secret=web-tls").output() + secret).out())
+        .contains("Secret/web-tls has no tls.key, but only ca, cert, key [tls-key]");
   }
 }

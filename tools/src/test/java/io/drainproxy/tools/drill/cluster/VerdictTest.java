@@ -24,7 +24,6 @@ class VerdictTest {
   private final Tally tally = new Tally();
   private Shop shop;
   private List<NewPod> newPods = List.of();
-  private List<NewPod> newPods = List.of();
 
   @BeforeEach
   void open(@TempDir Path folder) {
@@ -50,6 +49,20 @@ class VerdictTest {
     assertThat(Json.parse(verdict.json()).items("old_pods"))
         .extracting(pod -> pod.integer("lost"))
         .containsExactly(2, 1);
+  }
+
+  @Test
+  void aNewPodThatAnswersBeforeItIsReadyGetsTheBlame() {
+    Stream.of(2.1, 20.0).forEach(time -> tally.countLost(new Tally.Loss(ClientKind.SHORT, "answered 503", time)));
+
+    newPods = List.of(new NewPod("n", 2, false));
+    assertThat(verdict(bare("a", 2)).lines(new Style(false)))
+        .contains("  a                         0  none: it has no sidecar", "New pods                    2")
+        .anyMatch(line -> line.contains("no readiness probe"))
+        .noneMatch(line -> line.contains("add the sidecar"));
+    newPods = List.of(new NewPod("n", 2, true));
+    assertThat(verdict(bare("a", 2)).lossesOfNewPods()).isEmpty();
+    assertThat(verdict(reporting("a", BUSY)).lossesOfNewPods()).hasSize(1);
   }
 
   @Test

@@ -24,13 +24,11 @@ final class Commands implements Callable<Integer> {
   private static final String CLUSTER = " -A --kubectl=" + Fleet.KUBECTL;
   private static final double TICKS_PER_SECOND = 100;
 
-  
   private static final List<Case> WITHOUT_INPUT =
       List.of(
           new Case("`--version`", "--version", 0, "drain-proxy"),
           new Case("`--help`", "--help", 0, "Commands:"),
           new Case("`completion bash`", "completion bash", 0, "complete"),
-          
           new Case("`install`", "install --api-version=v1", 0, "MutatingAdmissionPolicy"));
   private static final Case INJECT =
       new Case("`inject`", "inject " + Fleet.MANIFESTS, 0, "name: drain-proxy");
@@ -94,12 +92,9 @@ final class Commands implements Callable<Integer> {
   private Table withoutInput(Path scratch) throws IOException, InterruptedException {
     Table table = new Table(List.of("Command", "Time"));
     Path folder = Files.createDirectory(scratch.resolve("empty"));
-    
+
     for (Case each : WITHOUT_INPUT) {
-      table.row(
-          List.of(
-              each.title,
-              timed(each, folder, 0)));
+      table.row(List.of(each.title, timed(each, folder, 0)));
     }
     if (!noDrill) {
       table.row(List.of(DRILL.title, cell(List.of(run(DRILL, folder, 0)))));
@@ -122,9 +117,7 @@ final class Commands implements Callable<Integer> {
     }
     Table table = new Table(headings);
     for (Case each : WITH_INPUT) {
-      List<String> row =
-          new ArrayList<>(
-              List.of(each.title));
+      List<String> row = new ArrayList<>(List.of(each.title));
       for (int i = 0; i < sizes.size(); i++) {
         row.add(timed(each, folders.get(i), sizes.get(i)));
       }
@@ -142,8 +135,7 @@ final class Commands implements Callable<Integer> {
     return cell(times);
   }
 
-  private Time run(Case command, Path folder, int size)
-      throws IOException, InterruptedException {
+  private Time run(Case command, Path folder, int size) throws IOException, InterruptedException {
     Path out = folder.resolve("out");
     Path err = folder.resolve("err");
     Stream<String> program = Stream.of(launcher.toAbsolutePath().toString());
@@ -152,7 +144,7 @@ final class Commands implements Callable<Integer> {
             .directory(folder.toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
-    
+
     double cpu = cpuOfChildren();
     long start = System.nanoTime();
     int exit = Programs.start(builder).waitFor();

@@ -61,9 +61,11 @@ public final class Cli implements ToolProvider {
           .description(line.getCommandSpec().usageMessage().description()[0]);
     }
     commandsFor(args).forEach(command -> line.addSubcommand(new CommandLine(command)));
-    
+
     line.getCommandSpec().version("drain-proxy " + Version.current());
-    line.setOut(out).setErr(err).setExpandAtFiles(false)
+    line.setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
         .setExecutionExceptionHandler(
             (failure, _, _) -> {
               if (!(failure instanceof UserError)) {
@@ -96,7 +98,7 @@ public final class Cli implements ToolProvider {
       case "reports" -> List.of(ReportsCommand.class);
       case "drain" -> List.of(DrainCommand.class);
       case "status" -> List.of(StatusCommand.class);
-      
+
       case HookCommand.NAME -> List.of(HookCommand.class);
       case LoadCommand.NAME -> List.of(LoadCommand.class);
       default -> everyCommand();

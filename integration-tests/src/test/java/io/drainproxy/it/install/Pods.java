@@ -59,17 +59,18 @@ final class Pods {
   }
 
   /**
-   * Returns the spec and the annotations, less those that only one of the two writes, and less the order
-   * of the init containers' variables.
+   * Returns the spec and the annotations, less those that only one of the two writes, and less the
+   * order of the init containers' variables.
    */
   static Node essence(Node pod) {
     Node annotations = pod.copy().get("metadata").mappingAt("annotations");
-    List.of("drainproxy.io/injected-by", LEFT_ALONE, "drainproxy.io/choices", "drainproxy.io/mesh").forEach(annotations::remove);
+    List.of("drainproxy.io/injected-by", LEFT_ALONE, "drainproxy.io/choices", "drainproxy.io/mesh")
+        .forEach(annotations::remove);
     for (String key : List.of("drainproxy.io/replaced", "proxy.istio.io/config")) {
       annotations.put(key, Node.parse(key, annotations.get(key).text()));
     }
     annotations.get("drainproxy.io/replaced").remove("metadata/annotations/drainproxy.io~1mesh");
- Node spec = pod.get("spec").copy();
+    Node spec = pod.get("spec").copy();
     for (Node init : spec.get("initContainers").items()) {
       Node byName = Node.mapping();
       init.get("env").items().forEach(each -> byName.put(each.get("name").text(), each));

@@ -84,7 +84,7 @@ class SamePodIT {
             "--set=grace-period=1m",
             "--set=ready-delay=35",
             "--set=admin.port=7901",
- "--mesh-skips=istio=81,82",
+            "--mesh-skips=istio=81,82",
             "--set=client-address=forwarded-for",
             "--set=settle.ignore=/\"a\"b\\c,${name}")) {
       tuned.withNamespace("open", "{}").apply(tuned.namespace("open"));
@@ -93,7 +93,14 @@ class SamePodIT {
           tuned,
           "open",
           List.of(
-              "plain", "no-grace", "sleep-commands", "guaranteed", "declares-our-ports", "istio", "eureka", "own-times"));
+              "plain",
+              "no-grace",
+              "sleep-commands",
+              "guaranteed",
+              "declares-our-ports",
+              "istio",
+              "eureka",
+              "own-times"));
     }
   }
 
@@ -145,10 +152,14 @@ class SamePodIT {
     List<Node> odd = new ArrayList<>(List.of(manyPorts, nameTaken, full));
     for (String settings : List.of("balancer=f5", "setle.min=9", "grace-period=20, balancer=nlb")) {
       odd.add(pod("open", "settings-" + odd.size(), ""));
-      odd.getLast().get("metadata").mappingAt("annotations").put("drainproxy.io/settings", settings);
+      odd.getLast()
+          .get("metadata")
+          .mappingAt("annotations")
+          .put("drainproxy.io/settings", settings);
     }
 
-    assertThat(Installation.admit(odd)).hasSize(6)
+    assertThat(Installation.admit(odd))
+        .hasSize(6)
         .noneMatch(pod -> pod.get("spec", "initContainers").isPresent());
   }
 

@@ -29,7 +29,6 @@ class PluginIT {
         .doesNotContain("runs the sidecar");
     assertThat(Child.run(plugin, "drill", "--help"))
         .contains("or: kubectl drain-proxy drill --cluster");
-    
   }
 
   @Test
@@ -37,7 +36,6 @@ class PluginIT {
   void kubectlFindsThePlugin() {
     assertThat(run("kubectl", "drain-proxy", "status", "--help"))
         .startsWith("Usage: kubectl drain-proxy status");
-    
   }
 
   @Test

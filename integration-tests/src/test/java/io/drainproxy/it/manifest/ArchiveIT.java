@@ -27,7 +27,6 @@ class ArchiveIT {
     link = Files.createSymbolicLink(folder.resolve("drain-proxy"), home.resolve("bin/drain-proxy"));
   }
 
-
   @Test
   void itHoldsTheManualAndWorks() {
     assertThat(List.of("LICENSE", "NOTICE", "README.md", "CHANGELOG.md", "docs/drill.svg"))

@@ -63,7 +63,8 @@ record Audit(String scope, List<Verdict> verdicts, List<Listing> unread) {
             .put("kind", verdict.key().kind())
             .put("name", verdict.key().name())
             .put("status", verdict.status().toString())
-            .put("summary", verdict.summary()).put("sidecar_versions", Node.of(verdict.versions()));
+            .put("summary", verdict.summary())
+            .put("sidecar_versions", Node.of(verdict.versions()));
     Node reasons = placed(json, verdict.place()).sequenceAt("reasons");
     for (Reason reason : verdict.reasons()) {
       Node each =

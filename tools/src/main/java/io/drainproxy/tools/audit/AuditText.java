@@ -96,8 +96,7 @@ record AuditText(Audit audit, Commands commands, Style style, PrintWriter out) {
     if (!audit.gaps().isEmpty()) {
       out.println("This is not a pass: what was not read may hide workloads, or change a verdict.");
     }
-    boolean injects =
-        audit.verdicts().stream().anyMatch(Verdict::injects);
+    boolean injects = audit.verdicts().stream().anyMatch(Verdict::injects);
     if (injects && commands.image().isEmpty()) {
       out.println(
           "The commands use the image %s; for another, give audit --image."
@@ -117,7 +116,9 @@ record AuditText(Audit audit, Commands commands, Style style, PrintWriter out) {
     return kinds.stream()
         .collect(
             Collectors.groupingBy(
-                kind -> kind.replaceFirst(".*?\\.(((?:policy|gateway)\\.networking\\.)?\\w+\\.\\w+)$", "$1"),
+                kind ->
+                    kind.replaceFirst(
+                        ".*?\\.(((?:policy|gateway)\\.networking\\.)?\\w+\\.\\w+)$", "$1"),
                 LinkedHashMap::new,
                 Collectors.toList()))
         .entrySet()

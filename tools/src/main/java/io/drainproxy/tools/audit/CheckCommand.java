@@ -15,7 +15,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** {@code drain-proxy check}: the findings of {@code audit}, listed by line, with a narrower exit code. */
+/**
+ * {@code drain-proxy check}: the findings of {@code audit}, listed by line, with a narrower exit
+ * code.
+ */
 @Command(
     name = "check",
     description = {
@@ -42,9 +45,10 @@ public final class CheckCommand implements Callable<Integer> {
     if (tree.isEmpty()) {
       throw new UserError("the input holds no Kubernetes object");
     }
-    
+
     CheckOutput output =
-        new CheckOutput(tree.workloads().stream().map(it -> Rules.assess(it, new PodGroup())).toList());
+        new CheckOutput(
+            tree.workloads().stream().map(it -> Rules.assess(it, new PodGroup())).toList());
     PrintWriter out = spec.commandLine().getOut();
     if (json) {
       out.println(output.json());

@@ -18,7 +18,9 @@ import java.util.stream.Stream;
 /** What {@code check} has found, as lines and as JSON. */
 final class CheckOutput {
   private static final Comparator<Finding> WORST_FIRST =
-      Comparator.comparing(Finding::severity).thenComparing(it -> it.place().file()).thenComparingInt(it -> it.place().line());
+      Comparator.comparing(Finding::severity)
+          .thenComparing(it -> it.place().file())
+          .thenComparingInt(it -> it.place().line());
 
   private record Row(Resource resource, Finding finding) {}
 
@@ -50,14 +52,14 @@ final class CheckOutput {
   List<String> lines() {
     List<String> lines = new ArrayList<>();
     for (Row row : rows) {
- Finding finding = row.finding;
+      Finding finding = row.finding;
       String label = finding.severity() == Severity.FAULT ? "" : finding.severity() + ": ";
       lines.add(
           "%s: %s: %s%s [%s]"
               .formatted(finding.place(), row.resource, label, finding.problem(), finding.rule()));
       if (!finding.remedy().text().isEmpty()) {
- lines.add("  fix: " + finding.remedy().text());
- }
+        lines.add("  fix: " + finding.remedy().text());
+      }
     }
     unchecked.forEach(line -> lines.add(line + " [not checked]"));
     name(lines, "Without the sidecar, and in need of it: ", each -> each.exemption().isEmpty());
@@ -81,7 +83,7 @@ final class CheckOutput {
         Node.mapping().put("workloads", workloads).put("with_sidecar", workloads - without.size());
     Stream.of(Severity.values()).forEach(severity -> json.sequenceAt(severity + "s"));
     for (Row row : rows) {
- Finding finding = row.finding;
+      Finding finding = row.finding;
       json.sequenceAt(finding.severity() + "s")
           .add(
               at(finding.place())

@@ -33,7 +33,11 @@ import java.util.stream.Collectors;
  * @param cluster the options that lead kubectl to the same cluster
  * @param kubectl the program that the user has given in kubectl's place
  */
-record Commands(Optional<List<String>> files, List<String> cluster, Optional<String> kubectl, Optional<String> image) {
+record Commands(
+    Optional<List<String>> files,
+    List<String> cluster,
+    Optional<String> kubectl,
+    Optional<String> image) {
   private static final Set<String> RESTARTABLE = Set.of("Deployment", "StatefulSet", "DaemonSet");
   private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
 
@@ -52,7 +56,8 @@ record Commands(Optional<List<String>> files, List<String> cluster, Optional<Str
   Advice advise(Entry entry, Assessment assessment) {
     Key key = entry.key();
     boolean live = files.isEmpty();
-    boolean outage = live && assessment.findings().stream().anyMatch(it -> it.effect() == Effect.OUTAGE);
+    boolean outage =
+        live && assessment.findings().stream().anyMatch(it -> it.effect() == Effect.OUTAGE);
     boolean awaits = live && awaitsAdmission(assessment);
     Optional<Mending> mending = Mending.of(entry, assessment, image);
     String objection = objection(entry, assessment.workload(), mending, outage, awaits);
@@ -62,9 +67,11 @@ record Commands(Optional<List<String>> files, List<String> cluster, Optional<Str
       boolean replaces = finding.remedy() instanceof Remedy.ReplacePods;
       if (finding.remedy() instanceof Remedy.ReadReports) {
         commands.add(here(key, "drain-proxy", "reports"));
-      } else if ((replaces || (awaits && finding.effect() == Effect.UNCOVERED)) && RESTARTABLE.contains(key.kind())) {
+      } else if ((replaces || (awaits && finding.effect() == Effect.UNCOVERED))
+          && RESTARTABLE.contains(key.kind())) {
         boolean restarts = (awaits || entry.pods().isAdmitted()) && !outage;
-        commands.add(here(key, "kubectl", "rollout", restarts ? "restart" : "status", key.forKubectl()));
+        commands.add(
+            here(key, "kubectl", "rollout", restarts ? "restart" : "status", key.forKubectl()));
       }
     }
     run.ifPresent(it -> commands.add(inject(entry, assessment.workload(), it)));
@@ -76,32 +83,42 @@ record Commands(Optional<List<String>> files, List<String> cluster, Optional<Str
             return finding.remedy().equals(Remedy.Inject.PLAIN) ? "" : finding.remedy().text();
           }
           return finding.remedy() instanceof Remedy.Inject && !objection.isEmpty()
-              ? (finding.remedy().equals(Remedy.Inject.PLAIN) ? "" : finding.remedy().text() + "; but ") + objection
+              ? (finding.remedy().equals(Remedy.Inject.PLAIN)
+                      ? ""
+                      : finding.remedy().text() + "; but ")
+                  + objection
               : finding.remedy().text();
         });
   }
 
   /** Returns why no command is to inject a workload, as what to do instead; or empty text. */
-  private String objection(Entry entry, Workload workload, Optional<Mending> mending, boolean outage, boolean awaits) {
+  private String objection(
+      Entry entry, Workload workload, Optional<Mending> mending, boolean outage, boolean awaits) {
     if (awaits) {
       return "its namespace is labelled for drain-proxy install, so if that is applied, new pods get the sidecar";
     } else if (entry.pods().isAdmitted()) {
       return "its pods get the sidecar from drain-proxy install, so make the change there or in the annotation %s, and replace them"
           .formatted(Marker.SETTINGS.key());
     } else if (entry.operator().isPresent()) {
-      return entry.operator().get() + " makes its pods, so have them protected as they are created: see drain-proxy install --help";
+      return entry.operator().get()
+          + " makes its pods, so have them protected as they are created: see drain-proxy install --help";
     } else if (files.isPresent()) {
       return "";
     } else if (entry.key().kind().matches("Pod|Job")) {
-      return "a live %s cannot be changed, so run drain-proxy inject on its manifest".formatted(entry.key().kind());
+      return "a live %s cannot be changed, so run drain-proxy inject on its manifest"
+          .formatted(entry.key().kind());
     } else if (outage) {
       return "a rollout would leave it with no pod, so mend that first, or run drain-proxy inject at a quiet time";
     }
     // Other namespaces may hold policies that know its ports, and a Service may have to change.
     boolean takesPorts =
         mending.map(Mending::injection).filter(Injection::takesPorts).isPresent()
-            && mending.get().injection().ports().stream().anyMatch(port -> workload.proxy().flatMap(it -> it.tcpPort(port.listen())).isEmpty());
-    return takesPorts ? "it would get port routing, so run drain-proxy inject on its manifests, with its Services and policies" : "";
+            && mending.get().injection().ports().stream()
+                .anyMatch(
+                    port -> workload.proxy().flatMap(it -> it.tcpPort(port.listen())).isEmpty());
+    return takesPorts
+        ? "it would get port routing, so run drain-proxy inject on its manifests, with its Services and policies"
+        : "";
   }
 
   /** Returns the command that shows what a workload's rollout loses, if there is one. */
@@ -111,7 +128,13 @@ record Commands(Optional<List<String>> files, List<String> cluster, Optional<Str
   }
 
   private static boolean awaitsAdmission(Assessment assessment) {
-    return assessment.workload().namespace().metadata().get("labels", Marker.INJECT.key()).text().equals("true")
+    return assessment
+            .workload()
+            .namespace()
+            .metadata()
+            .get("labels", Marker.INJECT.key())
+            .text()
+            .equals("true")
         && assessment.decision().orElse(null) instanceof Injection injection
         && injection.routing() == Routing.REDIRECT;
   }
@@ -133,23 +156,35 @@ record Commands(Optional<List<String>> files, List<String> cluster, Optional<Str
     workload.services().forEach(service -> get.add("service/" + service.name()));
     get.addAll(List.of("-o", "yaml"));
     return String.join(
-        " | ", here(entry.key(), get.toArray(String[]::new)), quoted(words), here(entry.key(), "kubectl", "replace", "-f", "-"));
+        " | ",
+        here(entry.key(), get.toArray(String[]::new)),
+        quoted(words),
+        here(entry.key(), "kubectl", "replace", "-f", "-"));
   }
 
   /** The command reads only a workload and its Services, so options stand for the other objects. */
-  private static void addSurroundings(Workload workload, Injection injection, List<String> words, Map<String, String> settings) {
+  private static void addSurroundings(
+      Workload workload, Injection injection, List<String> words, Map<String, String> settings) {
     for (Mesh mesh : Mesh.values()) {
       if (mesh.isOrdinaryIn(workload)) {
         words.add("--mesh=" + mesh);
       }
-      Optional<String> skipped = mesh.skipped(workload).or(() -> Optional.of("").filter(_ -> !mesh.isOrdinaryIn(workload)));
-      skipped.filter(_ -> mesh.isIn(workload)).ifPresent(ports -> words.add("--mesh-skips=" + mesh + "=" + ports));
+      Optional<String> skipped =
+          mesh.skipped(workload)
+              .or(() -> Optional.of("").filter(_ -> !mesh.isOrdinaryIn(workload)));
+      skipped
+          .filter(_ -> mesh.isIn(workload))
+          .ifPresent(ports -> words.add("--mesh-skips=" + mesh + "=" + ports));
     }
     if (workload.namespace().hasLimits()) {
       injection.sizes().forEach((name, size) -> words.add("--" + name + "=" + size));
     }
-    for (String key : injection.choices().has(Choice.LAG) ? List.of("balancer", "settle.min") : List.<String>of()) {
-      Optional.ofNullable(injection.variables().get(Settings.variableOf(key))).ifPresent(it -> settings.put(key, it));
+    for (String key :
+        injection.choices().has(Choice.LAG)
+            ? List.of("balancer", "settle.min")
+            : List.<String>of()) {
+      Optional.ofNullable(injection.variables().get(Settings.variableOf(key)))
+          .ifPresent(it -> settings.put(key, it));
     }
   }
 
@@ -168,7 +203,9 @@ record Commands(Optional<List<String>> files, List<String> cluster, Optional<Str
 
   private static String quoted(List<String> words) {
     return words.stream()
-        .map(word -> PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'")
+        .map(
+            word ->
+                PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'")
         .collect(Collectors.joining(" "));
   }
 }

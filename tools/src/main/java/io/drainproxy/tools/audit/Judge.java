@@ -31,9 +31,12 @@ final class Judge {
   private Judge() {}
 
   /** Returns the verdicts, worst first. */
-  static List<Verdict> judge(Inventory inventory, List<Entry> entries, boolean hasEveryService, Commands commands) {
+  static List<Verdict> judge(
+      Inventory inventory, List<Entry> entries, boolean hasEveryService, Commands commands) {
     ObjectTree tree =
-        new ObjectTree(Stream.concat(entries.stream().map(Entry::root), inventory.surroundings()), hasEveryService);
+        new ObjectTree(
+            Stream.concat(entries.stream().map(Entry::root), inventory.surroundings()),
+            hasEveryService);
     IdentityHashMap<Node, Workload> workloads = new IdentityHashMap<>();
     tree.workloads().forEach(workload -> workloads.put(workload.resource().root(), workload));
     return entries.stream()
@@ -52,15 +55,26 @@ final class Judge {
     List<Reason> reasons =
         assessment.findings().stream()
             .sorted(Comparator.comparing(Finding::severity))
-            .map(it -> new Reason(it.severity(), it.rule(), commands.shown(it.place()), it.problem(), advice.fixes().apply(it)))
+            .map(
+                it ->
+                    new Reason(
+                        it.severity(),
+                        it.rule(),
+                        commands.shown(it.place()),
+                        it.problem(),
+                        advice.fixes().apply(it)))
             .toList();
     boolean outside =
-        workload.services().stream().anyMatch(it -> it.root().get("spec", "type").text().matches("LoadBalancer|NodePort"));
+        workload.services().stream()
+            .anyMatch(it -> it.root().get("spec", "type").text().matches("LoadBalancer|NodePort"));
     List<String> versions = versionsOf(entry, workload);
     return new Verdict(
         entry.key(),
         statusOf(assessment),
-        assessment.exemption().map(Exemption::why).orElseGet(() -> describe(entry, workload, versions)),
+        assessment
+            .exemption()
+            .map(Exemption::why)
+            .orElseGet(() -> describe(entry, workload, versions)),
         versions,
         commands.shown(entry.root().place()),
         reasons,
@@ -71,8 +85,15 @@ final class Judge {
 
   private static Status statusOf(Assessment assessment) {
     boolean hasSidecar = assessment.decision().isEmpty();
-    List<Finding> serious = assessment.findings().stream().filter(it -> it.counts() && it.effect() != Effect.UNROUTED).toList();
-    if (serious.stream().anyMatch(it -> it.severity() == Severity.FAULT || (hasSidecar && it.effect() != Effect.UNCOVERED))) {
+    List<Finding> serious =
+        assessment.findings().stream()
+            .filter(it -> it.counts() && it.effect() != Effect.UNROUTED)
+            .toList();
+    if (serious.stream()
+        .anyMatch(
+            it ->
+                it.severity() == Severity.FAULT
+                    || (hasSidecar && it.effect() != Effect.UNCOVERED))) {
       return Status.FAULTY;
     } else if (!serious.isEmpty()) {
       return Status.EXPOSED;
@@ -86,13 +107,28 @@ final class Judge {
   private static Verdict withoutTemplate(Entry entry) {
     Reason reason =
         new Reason(
-            Severity.RISK, "no-template", Optional.empty(), "its pod template is not among what was read", "include the object that holds it");
-    return new Verdict(entry.key(), Status.EXPOSED, "", List.of(), Optional.empty(), List.of(reason), List.of(), false, 0);
+            Severity.RISK,
+            "no-template",
+            Optional.empty(),
+            "its pod template is not among what was read",
+            "include the object that holds it");
+    return new Verdict(
+        entry.key(),
+        Status.EXPOSED,
+        "",
+        List.of(),
+        Optional.empty(),
+        List.of(reason),
+        List.of(),
+        false,
+        0);
   }
 
   /** Returns the template's first, and then any others that running pods have. */
   private static List<String> versionsOf(Entry entry, Workload workload) {
-    return Stream.concat(workload.proxy().stream().map(it -> it.node().get("image").text()), entry.pods().images().stream())
+    return Stream.concat(
+            workload.proxy().stream().map(it -> it.node().get("image").text()),
+            entry.pods().images().stream())
         .map(SidecarImage::versionOf)
         .distinct()
         .toList();
@@ -112,11 +148,19 @@ final class Judge {
     } else if (entry.root().get("spec", "replicas").equals(Node.of(0))) {
       facts.add("scaled to zero");
     }
-    List<String> services = workload.services().stream().map(Resource::toString).distinct().toList();
+    List<String> services =
+        workload.services().stream().map(Resource::toString).distinct().toList();
     if (!services.isEmpty()) {
-      facts.add("behind " + (services.size() > 2 ? counted(services.size(), "Service") : String.join(" and ", services)));
+      facts.add(
+          "behind "
+              + (services.size() > 2
+                  ? counted(services.size(), "Service")
+                  : String.join(" and ", services)));
     }
-    entry.operator().filter(owner -> !owner.equals(entry.key())).ifPresent(owner -> facts.add("owned by " + owner));
+    entry
+        .operator()
+        .filter(owner -> !owner.equals(entry.key()))
+        .ifPresent(owner -> facts.add("owned by " + owner));
     return String.join(", ", facts);
   }
 }

@@ -28,7 +28,8 @@ import java.util.stream.Collectors;
 record Mending(Injection injection, Map<String, String> settings, List<Finding> mended) {
   /** Tries it on the workload, and takes it back. */
   static Optional<Mending> of(Entry entry, Assessment before, Optional<String> image) {
-    List<Finding> wanted = before.findings().stream().filter(it -> it.remedy() instanceof Remedy.Inject).toList();
+    List<Finding> wanted =
+        before.findings().stream().filter(it -> it.remedy() instanceof Remedy.Inject).toList();
     Map<String, String> settings = new TreeMap<>();
     wanted.forEach(it -> settings.putAll(((Remedy.Inject) it.remedy()).settings()));
     if (wanted.isEmpty()) {
@@ -38,7 +39,8 @@ record Mending(Injection injection, Map<String, String> settings, List<Finding> 
     }
     Map<String, String> variables = new LinkedHashMap<>();
     settings.forEach((key, value) -> variables.put(Settings.variableOf(key), value));
-    Choices choices = new Choices(image.map(it -> Map.of(Choice.IMAGE, it)).orElse(Map.of()), variables);
+    Choices choices =
+        new Choices(image.map(it -> Map.of(Choice.IMAGE, it)).orElse(Map.of()), variables);
     Workload workload = before.workload();
     Runnable takeBack = workload.checkpoint();
     try {
@@ -57,6 +59,9 @@ record Mending(Injection injection, Map<String, String> settings, List<Finding> 
   }
 
   private static Set<String> rulesOf(Assessment assessment) {
-    return assessment.findings().stream().filter(Finding::counts).map(Finding::rule).collect(Collectors.toSet());
+    return assessment.findings().stream()
+        .filter(Finding::counts)
+        .map(Finding::rule)
+        .collect(Collectors.toSet());
   }
 }

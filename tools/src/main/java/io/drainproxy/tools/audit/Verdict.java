@@ -13,16 +13,20 @@ import java.util.Optional;
  *
  * @param summary what it is, or why it needs nothing
  * @param versions those of its sidecars
- * @param injects whether one of the commands runs {@code inject}
+ * @param injects whether one of the commands injects it
  * @param place where it is written, if it comes from a file
  * @param weight how much traffic it seems to have, to order equals
  */
 record Verdict(
     Key key,
     Status status,
-    String summary, List<String> versions, Optional<Place> place,
+    String summary,
+    List<String> versions,
+    Optional<Place> place,
     List<Reason> reasons,
-    List<String> commands, boolean injects, int weight) {
+    List<String> commands,
+    boolean injects,
+    int weight) {
 
   static final Comparator<Verdict> WORST_FIRST =
       Comparator.comparing(Verdict::status)
@@ -53,7 +57,6 @@ record Verdict(
 
   /** One finding. Its fix is empty text if a command says all. */
   record Reason(Severity severity, String rule, Optional<Place> place, String problem, String fix) {
-    
 
     boolean counts() {
       return severity != Severity.NOTICE;

@@ -1,4 +1,6 @@
-/** The commands {@code audit} and {@code check}, which show the findings of {@code policy.rules}. */
+/**
+ * The commands {@code audit} and {@code check}, which show the findings of {@code policy.rules}.
+ */
 @NullMarked
 package io.drainproxy.tools.audit;
 

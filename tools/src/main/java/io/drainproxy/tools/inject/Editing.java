@@ -32,8 +32,7 @@ final class Editing {
    *
    * @param unknown objects that have a pod template, but are of no known kind
    */
-  record Selection(
-      List<Workload> workloads, List<Resource> unknown, RoleEdits roles) {}
+  record Selection(List<Workload> workloads, List<Resource> unknown, RoleEdits roles) {}
 
   void run(CommandLine line, BiConsumer<Selection, Notes> editor) {
     List<YamlFile> files = inputs.read();
@@ -44,8 +43,8 @@ final class Editing {
     }
     List<Resource> unknown = only.isEmpty() ? manifests.unknownWorkloads() : List.of();
     List<Workload> chosen = chosen(manifests.workloads());
-    RoleEdits roles = new RoleEdits( chosen, notes);
-    editor.accept(new Selection( chosen, unknown, roles), notes);
+    RoleEdits roles = new RoleEdits(chosen, notes);
+    editor.accept(new Selection(chosen, unknown, roles), notes);
     roles.follow(files);
     // Nothing is printed until every file is ready: half of a manifest must never be applied.
     List<String> texts = files.stream().map(YamlFile::text).toList();

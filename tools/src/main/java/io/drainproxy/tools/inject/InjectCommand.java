@@ -42,7 +42,6 @@ import picocli.CommandLine.Spec;
     abbreviateSynopsis = true,
     footer = "%nExample: drain-proxy inject app.yaml | kubectl apply -f -")
 public final class InjectCommand implements Runnable {
-  
 
   @Spec CommandSpec spec = CommandSpec.create();
 
@@ -124,7 +123,6 @@ public final class InjectCommand implements Runnable {
 
   @Mixin Editing editing = new Editing();
 
-
   @Override
   public void run() {
     Choices given = choices();
@@ -132,7 +130,8 @@ public final class InjectCommand implements Runnable {
     editing.run(spec.commandLine(), (selection, notes) -> inject(selection, given, secrets, notes));
   }
 
-  private void inject(Editing.Selection selection, Choices given, List<TlsRequest> secrets, Notes notes) {
+  private void inject(
+      Editing.Selection selection, Choices given, List<TlsRequest> secrets, Notes notes) {
     Summary summary = new Summary(notes);
     boolean alone = selection.workloads().size() == 1;
     Set<TlsRequest> unmet = new LinkedHashSet<>(secrets);
@@ -143,12 +142,15 @@ public final class InjectCommand implements Runnable {
               .filter(it -> alone || new TlsSecret(workload, it.secret()).volume().isPresent())
               .map(TlsRequest::toString)
               .collect(Collectors.joining(","));
-      Optional<Container> before = workload.proxy().map(it -> new Container(it.list(), it.node().copy()));
+      Optional<Container> before =
+          workload.proxy().map(it -> new Container(it.list(), it.node().copy()));
       Decision decision = Injector.inject(workload, given.with(Choice.TLS_SECRET, own));
       summary.add(workload, decision);
       if (decision instanceof Injection injection) {
         unmet.removeIf(request -> request.isMetBy(workload, injection));
-        before.filter(_ -> !given.has(Choice.IMAGE)).ifPresent(old -> InjectionNotes.keptImage(notes, workload, old));
+        before
+            .filter(_ -> !given.has(Choice.IMAGE))
+            .ifPresent(old -> InjectionNotes.keptImage(notes, workload, old));
       }
       // Unasked, a Role that is missing from the input is taken to be kept elsewhere.
       if (given.settings().containsKey(EventRole.SWITCH) || before.isEmpty()) {
@@ -162,7 +164,9 @@ public final class InjectCommand implements Runnable {
           unmet.stream()
               .findFirst()
               .map(request -> unmet(request, alone))
-              .orElse("--strict: %s would be left alone, so nothing is printed".formatted(counted(summary.shortfalls(), "workload"))));
+              .orElse(
+                  "--strict: %s would be left alone, so nothing is printed"
+                      .formatted(counted(summary.shortfalls(), "workload"))));
     }
     summary.lines().forEach(notes::add);
   }
@@ -171,8 +175,12 @@ public final class InjectCommand implements Runnable {
     return "--tls-secret %s fits no protected workload: %s%s"
         .formatted(
             request,
-            request.port().isEmpty() ? "give its port, as in 8443=" + request.secret() : "the proxy must front that port",
-            alone ? "" : "; and among several, the pod must mount that Secret, or be named with --only");
+            request.port().isEmpty()
+                ? "give its port, as in 8443=" + request.secret()
+                : "the proxy must front that port",
+            alone
+                ? ""
+                : "; and among several, the pod must mount that Secret, or be named with --only");
   }
 
   private Choices choices() {
@@ -181,12 +189,17 @@ public final class InjectCommand implements Runnable {
     made.put(Choice.SKIP_CONTAINERS, String.join(",", skipContainers));
     made.put(Choice.APP_PORT_ENV, String.join(",", appPortVariables));
     made.values().removeIf(String::isBlank);
-    Optional.ofNullable(mesh).ifPresent(it -> made.put(Choice.MESH, ChoiceSyntax.mesh("--mesh", it).toString()));
-    Optional.ofNullable(keepHooks).ifPresent(it -> made.put(Choice.KEEP_HOOKS, ChoiceSyntax.side("--keep-hooks", it).toString()));
+    Optional.ofNullable(mesh)
+        .ifPresent(it -> made.put(Choice.MESH, ChoiceSyntax.mesh("--mesh", it).toString()));
+    Optional.ofNullable(keepHooks)
+        .ifPresent(
+            it -> made.put(Choice.KEEP_HOOKS, ChoiceSyntax.side("--keep-hooks", it).toString()));
     Choices choices =
         sidecar
             .choices(routing)
-            .then(new Choices(made, events == null ? Map.of() : Map.of(EventRole.SWITCH, events.toString())))
+            .then(
+                new Choices(
+                    made, events == null ? Map.of() : Map.of(EventRole.SWITCH, events.toString())))
             .withIf(Choice.ORDINARY, ordinary)
             .withIf(Choice.REPLACE_HOOKS, replaceHooks);
     if (appPortVariables.isEmpty()) {

@@ -17,7 +17,10 @@ final class InjectionNotes {
     injection.notes().forEach(note -> notes.add(workload, note.at().place(), note.text()));
     for (Finding finding : Rules.afterInjection(workload)) {
       String fix = finding.remedy().text();
-      notes.add(workload, finding.place(), finding.problem() + (fix.isEmpty() ? "" : "; to mend that, " + fix));
+      notes.add(
+          workload,
+          finding.place(),
+          finding.problem() + (fix.isEmpty() ? "" : "; to mend that, " + fix));
     }
     for (Container app : workload.needingHook()) {
       if (app.hasNetAdmin()) {
@@ -27,8 +30,11 @@ final class InjectionNotes {
                 .formatted(app.name(), new TreeSet<>(injection.settings().ownPorts().keySet())));
       }
     }
-    if (injection.takesPorts() && workload.proxy().orElseThrow().isInit() && injection.ports().stream().anyMatch(it -> !it.name().isEmpty())) {
-      notes.add("a Service finds a named port on a native sidecar from Kubernetes 1.33; on an older cluster, pass --ordinary");
+    if (injection.takesPorts()
+        && workload.proxy().orElseThrow().isInit()
+        && injection.ports().stream().anyMatch(it -> !it.name().isEmpty())) {
+      notes.add(
+          "a Service finds a named port on a native sidecar from Kubernetes 1.33; on an older cluster, pass --ordinary");
     }
   }
 
@@ -39,7 +45,9 @@ final class InjectionNotes {
     if (now.plainSettings().containsKey(routing)
         && !old.plainSettings().containsKey(routing)
         && !now.node().get("image").text().equals(SidecarImage.DEFAULT.name())) {
-      notes.add(workload, "its sidecar's image may be too old for this release's redirect, and would then not start; --image sets it");
+      notes.add(
+          workload,
+          "its sidecar's image may be too old for this release's redirect, and would then not start; --image sets it");
     }
   }
 }

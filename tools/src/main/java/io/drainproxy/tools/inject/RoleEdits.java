@@ -13,14 +13,14 @@ import java.util.Set;
 
 /** Keeps each workload's {@link EventRole} in step with its sidecar. */
 final class RoleEdits {
-  
+
   private final Notes notes;
   private final List<EventRole> former;
   private final List<Node> added = new ArrayList<>();
 
   /** Make it before the workloads are changed. */
-  RoleEdits( List<Workload> workloads, Notes notes) {
-    
+  RoleEdits(List<Workload> workloads, Notes notes) {
+
     this.notes = notes;
     former = workloads.stream().map(EventRole::new).filter(EventRole::isWanted).toList();
   }

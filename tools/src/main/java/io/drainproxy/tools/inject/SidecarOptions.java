@@ -47,7 +47,8 @@ public final class SidecarOptions {
   @Option(
       names = "--mesh-skips",
       paramLabel = "MESH=PORTS",
-      description = "The ports that istio or linkerd skips for the whole mesh, such as linkerd=25,4567. They stay skipped.")
+      description =
+          "The ports that istio or linkerd skips for the whole mesh, such as linkerd=25,4567. They stay skipped.")
   List<String> meshSkips = new ArrayList<>();
 
   /** An annotation can hold only a constant, and the build sets this name. */
@@ -58,7 +59,6 @@ public final class SidecarOptions {
     }
   }
 
-
   /** Returns what these options and a {@code --routing} choose. */
   public Choices choices(String routing) {
     if (image != null && !image.strip().matches("[\\w.:/@\\[\\]-]+")) {
@@ -66,18 +66,27 @@ public final class SidecarOptions {
     }
     Map<Choice, String> made = new TreeMap<>();
     Optional.ofNullable(image).ifPresent(it -> made.put(Choice.IMAGE, it.strip()));
-    Optional.ofNullable(cpu).ifPresent(it -> made.put(Choice.CPU, Size.parse(Size.CPU, it).toString()));
-    Optional.ofNullable(memory).ifPresent(it -> made.put(Choice.MEMORY, Size.parse(Size.MEMORY, it).toString()));
-    ChoiceSyntax.routing("--routing", routing).ifPresent(it -> made.put(Choice.ASKED_ROUTING, it.toString()));
+    Optional.ofNullable(cpu)
+        .ifPresent(it -> made.put(Choice.CPU, Size.parse(Size.CPU, it).toString()));
+    Optional.ofNullable(memory)
+        .ifPresent(it -> made.put(Choice.MEMORY, Size.parse(Size.MEMORY, it).toString()));
+    ChoiceSyntax.routing("--routing", routing)
+        .ifPresent(it -> made.put(Choice.ASKED_ROUTING, it.toString()));
     for (String given : meshSkips) {
       String[] parts = given.split("=", 2);
-      if (parts.length < 2 || !Words.items(parts[1]).stream().allMatch(it -> it.matches("\\d{1,5}(-\\d{1,5})?"))) {
-        throw new UserError("--mesh-skips: expected a mesh and ports, as in linkerd=25,4567, not \"%s\"".formatted(given));
+      if (parts.length < 2
+          || !Words.items(parts[1]).stream().allMatch(it -> it.matches("\\d{1,5}(-\\d{1,5})?"))) {
+        throw new UserError(
+            "--mesh-skips: expected a mesh and ports, as in linkerd=25,4567, not \"%s\""
+                .formatted(given));
       }
-      made.put(Choice.skipsOf(ChoiceSyntax.mesh("--mesh-skips", parts[0])), String.join(",", Words.items(parts[1])));
+      made.put(
+          Choice.skipsOf(ChoiceSyntax.mesh("--mesh-skips", parts[0])),
+          String.join(",", Words.items(parts[1])));
     }
     Map<String, String> variables = new LinkedHashMap<>();
-    settings.forEach((key, value) -> variables.put(ChoiceSyntax.variable("--set", key), value.strip()));
+    settings.forEach(
+        (key, value) -> variables.put(ChoiceSyntax.variable("--set", key), value.strip()));
     return new Choices(made, variables);
   }
 }

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What {@code inject} says of a run: notes on each workload, and then what is protected and what not. */
+/**
+ * What {@code inject} says of a run: notes on each workload, and then what is protected and what
+ * not.
+ */
 final class Summary {
   private final Notes notes;
   private final Map<Routing, List<String>> covered = new EnumMap<>(Routing.class);
@@ -47,14 +50,22 @@ final class Summary {
             "its sidecar's settings are not ones that inject can revise, so only --image, --cpu and --memory apply; see drain-proxy check");
       }
       case Exemption exemption ->
-          exempt.add(Notes.line(workload.resource().root().place(), workload.resource(), exemption.why() + hint(exemption)));
+          exempt.add(
+              Notes.line(
+                  workload.resource().root().place(),
+                  workload.resource(),
+                  exemption.why() + hint(exemption)));
       case Decision.Blocked left ->
-          leave(workload.resource(), workload.proxy().isPresent() ? "its sidecar stays as it is, since " : "", left);
+          leave(
+              workload.resource(),
+              workload.proxy().isPresent() ? "its sidecar stays as it is, since " : "",
+              left);
     }
   }
 
   void unknown(Resource resource) {
-    Obstacle unknown = new Obstacle(resource.root().place(), "unknown apiVersion or kind", "", false);
+    Obstacle unknown =
+        new Obstacle(resource.root().place(), "unknown apiVersion or kind", "", false);
     leave(resource, "", new Decision.Blocked(List.of(unknown), ""));
   }
 
@@ -78,7 +89,9 @@ final class Summary {
     if (all == 0) {
       return List.of();
     }
-    List<String> lines = new ArrayList<>(List.of("Protected %d of %s.".formatted(protectedCount, counted(all, "workload"))));
+    List<String> lines =
+        new ArrayList<>(
+            List.of("Protected %d of %s.".formatted(protectedCount, counted(all, "workload"))));
     covered.forEach(
         (routing, names) ->
             lines.add(
@@ -102,7 +115,9 @@ final class Summary {
 
   private void cover(Workload workload) {
     protectedCount++;
-    covered.computeIfAbsent(workload.routing().orElseThrow(), _ -> new ArrayList<>()).add(workload.resource().toString());
+    covered
+        .computeIfAbsent(workload.routing().orElseThrow(), _ -> new ArrayList<>())
+        .add(workload.resource().toString());
   }
 
   private void leave(Resource resource, String prefix, Decision.Blocked left) {
@@ -112,14 +127,18 @@ final class Summary {
         throw new UserError(Notes.line(obstacle.place(), resource, obstacle.why()));
       }
       String remedy = obstacle.remedy().isEmpty() ? "" : ". To cover it, " + obstacle.remedy();
-      blocked.computeIfAbsent(left.context(), _ -> new ArrayList<>()).add(Notes.line(obstacle.place(), resource, prefix + obstacle.why() + remedy));
+      blocked
+          .computeIfAbsent(left.context(), _ -> new ArrayList<>())
+          .add(Notes.line(obstacle.place(), resource, prefix + obstacle.why() + remedy));
     }
   }
 
   private static String hint(Exemption exemption) {
     return switch (exemption.reason()) {
-      case DATA_STORE -> ". To cover it anyway, annotate the pod with %s: \"true\"".formatted(Marker.INJECT.key());
-      case WORKER -> ". To be sure, pass --set work.checks=URL; or declare its port, or include its Service";
+      case DATA_STORE ->
+          ". To cover it anyway, annotate the pod with %s: \"true\"".formatted(Marker.INJECT.key());
+      case WORKER ->
+          ". To be sure, pass --set work.checks=URL; or declare its port, or include its Service";
       case OPTED_OUT, OWNED, NO_REQUESTS -> "";
     };
   }

@@ -18,9 +18,9 @@ record DryRuns(Kubectl kubectl, Consumer<String> notes) {
   private static final int MOST_NAMESPACES = 10;
 
   /**
-   * Sends a pod with the sidecar to one namespace that names no Pod Security level, and to those that
-   * are labelled already. Returns whether the cluster's default level refuses it: that level is in a
-   * file of the API server, so nothing else tells it.
+   * Sends a pod with the sidecar to one namespace that names no Pod Security level, and to those
+   * that are labelled already. Returns whether the cluster's default level refuses it: that level
+   * is in a file of the API server, so nothing else tells it.
    */
   boolean tryPod(SamplePod sample, Profile profile) {
     Kubectl.Result listed = kubectl.attempt("get", "namespaces", "--output=json");
@@ -28,21 +28,30 @@ record DryRuns(Kubectl kubectl, Consumer<String> notes) {
     List<Json> all = Json.parse(listed.output()).items("items");
     Stream<Json> usual =
         all.stream()
-            .filter(it -> !it.has("metadata", "labels", PodSecurity.ENFORCE) && !it.name().startsWith("kube-"))
+            .filter(
+                it ->
+                    !it.has("metadata", "labels", PodSecurity.ENFORCE)
+                        && !it.name().startsWith("kube-"))
             .min(Comparator.comparing(it -> !it.name().equals("default")))
             .stream();
     Stream<Json> labelled =
         all.stream()
-            .filter(it -> profile.labelValues().contains(it.text("metadata", "labels", Marker.INJECT.key())))
+            .filter(
+                it ->
+                    profile
+                        .labelValues()
+                        .contains(it.text("metadata", "labels", Marker.INJECT.key())))
             .filter(it -> it.text("metadata", "labels", PodSecurity.ENFORCE).matches("|privileged"))
             .limit(MOST_NAMESPACES);
     boolean forbidden = false;
     for (String namespace : Stream.concat(usual, labelled).map(Json::name).distinct().toList()) {
-      Optional<Failure> refusal = send(sample.workload().pod().toString(), "create", "--namespace=" + namespace);
+      Optional<Failure> refusal =
+          send(sample.workload().pod().toString(), "create", "--namespace=" + namespace);
       if (refusal.filter(it -> it.cause() == Failure.Cause.POD_SECURITY).isPresent()) {
         forbidden = true;
       } else {
-        refusal.ifPresent(it -> warnOfPod("A dry run of a pod with the sidecar failed in " + namespace, it));
+        refusal.ifPresent(
+            it -> warnOfPod("A dry run of a pod with the sidecar failed in " + namespace, it));
       }
     }
     return forbidden;
@@ -51,7 +60,9 @@ record DryRuns(Kubectl kubectl, Consumer<String> notes) {
   /** The API server compiles their CEL, and checks that the user may apply them. */
   void tryPolicies(List<String> documents) {
     send(String.join("\n---\n", documents), "apply")
-        .ifPresent(failure -> notes.accept("Warning: a dry run of the policies failed: " + failure.detail()));
+        .ifPresent(
+            failure ->
+                notes.accept("Warning: a dry run of the policies failed: " + failure.detail()));
   }
 
   /** No dry run pulls an image. But one that names no registry must be on the nodes already. */
@@ -60,7 +71,9 @@ record DryRuns(Kubectl kubectl, Consumer<String> notes) {
       return;
     }
     long lacking =
-        Json.parse(kubectl.attempt("get", "nodes", "--output=json").output()).items("items").stream()
+        Json.parse(kubectl.attempt("get", "nodes", "--output=json").output())
+            .items("items")
+            .stream()
             .filter(
                 node ->
                     node.items("status", "images").stream()
@@ -76,11 +89,14 @@ record DryRuns(Kubectl kubectl, Consumer<String> notes) {
 
   private Optional<Failure> send(String input, String... words) {
     Stream<String> always = Stream.of("--dry-run=server", "--validate=false", "--filename=-");
-    return kubectl.attemptWith(input, Stream.concat(Stream.of(words), always).toArray(String[]::new)).failure();
+    return kubectl
+        .attemptWith(input, Stream.concat(Stream.of(words), always).toArray(String[]::new))
+        .failure();
   }
 
   private void warnOfPod(String what, Failure failure) {
     notes.accept("Warning: %s: %s".formatted(what, failure.detail()));
-    notes.accept("Before you label a namespace, make sure that it admits an init container with NET_ADMIN.");
+    notes.accept(
+        "Before you label a namespace, make sure that it admits an init container with NET_ADMIN.");
   }
 }

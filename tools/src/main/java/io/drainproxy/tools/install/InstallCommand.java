@@ -91,7 +91,9 @@ public final class InstallCommand implements Runnable {
 
     String version = cluster.map(Cluster::apiVersion).orElseGet(this::givenVersion);
     Optional<DryRuns> trials = cluster.map(it -> new DryRuns(it.kubectl(), notes::add));
-    boolean strict = trials.filter(it -> it.tryPod(SamplePod.injected(options, "{}"), profile)).isPresent() || onlyPrivileged;
+    boolean strict =
+        trials.filter(it -> it.tryPod(SamplePod.injected(options, "{}"), profile)).isPresent()
+            || onlyPrivileged;
     List<Monitoring> monitors =
         monitoring == null
             ? cluster.map(Cluster::monitoring).orElse(List.of())
@@ -99,8 +101,9 @@ public final class InstallCommand implements Runnable {
 
     List<String> documents = new ArrayList<>(policies.documents(version, strict));
     trials.ifPresent(it -> it.tryPolicies(documents));
- trials.ifPresent(it -> it.tryImage(options.get(Choice.IMAGE).orElse(SidecarImage.DEFAULT.name())));
- monitors.forEach(each -> documents.add(each.document(namespace)));
+    trials.ifPresent(
+        it -> it.tryImage(options.get(Choice.IMAGE).orElse(SidecarImage.DEFAULT.name())));
+    monitors.forEach(each -> documents.add(each.document(namespace)));
     print(documents);
     summarise(version, monitors, cluster.isPresent());
     if (!options.has(Choice.IMAGE)) {
@@ -120,8 +123,8 @@ public final class InstallCommand implements Runnable {
   }
 
   private Choices choices() {
- Choices choices = sidecar.choices(routing);
- if (choices.get(Choice.ASKED_ROUTING).equals(Optional.of(Routing.PORT.toString()))) {
+    Choices choices = sidecar.choices(routing);
+    if (choices.get(Choice.ASKED_ROUTING).equals(Optional.of(Routing.PORT.toString()))) {
       throw new UserError(
           "--routing port needs the Services, which a policy cannot see; use drain-proxy inject");
     }
@@ -131,7 +134,7 @@ public final class InstallCommand implements Runnable {
   private Cluster connect() {
     try {
       return new Cluster(clusterOptions.connect());
- } catch (UserError e) {
+    } catch (UserError e) {
       throw new UserError(e.getMessage() + "; to print without a cluster, pass --api-version");
     }
   }

@@ -16,18 +16,15 @@ import java.util.Map;
 final class PodExpressions {
   private static final String METRICS_PORT = Settings.variableOf("metrics.port");
   private static final String ADMIN_PORT = Settings.variableOf("admin.port");
-  private static final String METRICS_MOVED =
-      "variables.metricsPort != " + Container.METRICS_PORT;
+  private static final String METRICS_MOVED = "variables.metricsPort != " + Container.METRICS_PORT;
 
   private final Cel cel = new Cel();
   private final Choices options;
   private final SamplePod sample;
-  
 
   private PodExpressions(Choices options) {
     this.options = options;
     this.sample = SamplePod.injected(options, "{}");
-    
   }
 
   /** Returns the templates' values that depend on the options. */
@@ -106,7 +103,11 @@ final class PodExpressions {
     set(env, ADMIN_PORT, "string(variables.adminPort)");
     set(env, Times.GRACE_PERIOD, "string(variables.grace)");
     set(env, Times.RESERVE, "string(variables.reserveMillis / 1000)");
-    setIf(env, Times.SETTLE_MIN, "string(variables.settle) + \"s\"", "variables.settle > " + Times.USUAL_LAG);
+    setIf(
+        env,
+        Times.SETTLE_MIN,
+        "string(variables.settle) + \"s\"",
+        "variables.settle > " + Times.USUAL_LAG);
     Container proxy = new Container(Container.INIT, sidecar);
     proxy.ports().forEach(port -> cel.compute(port.get("containerPort"), "variables.metricsPort"));
     proxy.calls().forEach(call -> cel.compute(call.handler().get("port"), "variables.metricsPort"));

@@ -82,7 +82,11 @@ final class Policies {
     storeNames.addAll(DataStores.OTHER_NAMES);
     List<String> registries = new ArrayList<>();
     new TreeMap<>(Registry.SECONDS)
-        .forEach((name, seconds) -> registries.add("[%s, \"%d\"]".formatted(Cel.wholeMatch(Registry.VARIABLE.formatted(name)), seconds)));
+        .forEach(
+            (name, seconds) ->
+                registries.add(
+                    "[%s, \"%d\"]"
+                        .formatted(Cel.wholeMatch(Registry.VARIABLE.formatted(name)), seconds)));
     return Map.ofEntries(
         entry("injectKey", Cel.string(Marker.INJECT.key())),
         entry("routingKey", Cel.string(Marker.ROUTING.key())),

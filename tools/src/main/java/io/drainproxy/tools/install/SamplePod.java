@@ -36,7 +36,8 @@ record SamplePod(Workload workload) {
                 .formatted(key));
       }
     }
-    Workload workload = new ObjectTree(List.of(new YamlFile(NAME, pod(resources)))).workloads().getFirst();
+    Workload workload =
+        new ObjectTree(List.of(new YamlFile(NAME, pod(resources)))).workloads().getFirst();
     if (Injector.inject(workload, options) instanceof Decision.Blocked blocked) {
       throw new UserError("--set: " + blocked.obstacles().getFirst().why());
     }

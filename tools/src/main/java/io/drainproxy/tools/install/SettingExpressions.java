@@ -18,11 +18,15 @@ final class SettingExpressions {
   private static final String URL = "(?:[\\w-]+=)?:[1-9]\\d{0,3}/[\\w/?&=.~-]*";
   private static final String WORD = "[\\w/.-]+";
 
-  /** CEL cannot ask the sidecar's parser, and a value that it refused would keep the pod from starting. */
+  /**
+   * CEL cannot ask the sidecar's parser, and a value that it refused would keep the pod from
+   * starting.
+   */
   private static final Map<String, String> FORMS =
       Map.of(
           "balancer", String.join("|", balancers().keySet()),
-          "grace-period|ready-delay|stop\\.reserve|settle\\.(?:min|max|quiet)|streams\\.(?:grace|idle)", TIME,
+          "grace-period|ready-delay|stop\\.reserve|settle\\.(?:min|max|quiet)|streams\\.(?:grace|idle)",
+              TIME,
           "settle\\.ignore", "%1$s(?:, *%1$s)*".formatted(WORD),
           "streams\\.endless", "/%1$s(?:, */%1$s)*".formatted(WORD),
           "work\\.checks", "%1$s(?:, *%1$s)*".formatted(URL),
@@ -58,17 +62,23 @@ final class SettingExpressions {
     Map<String, Duration> times =
         new TreeMap<>(
             Map.of(
-                Times.RESERVE, wish.reserve(),
-                Times.SETTLE_MIN, wish.settleMin(),
-                Times.BALANCER, wish.settleMin(),
-                Settings.variableOf("settle.max"), wish.settleMax(),
-                Settings.variableOf("ready-delay"), wish.readyDelay()));
+                Times.RESERVE,
+                wish.reserve(),
+                Times.SETTLE_MIN,
+                wish.settleMin(),
+                Times.BALANCER,
+                wish.settleMin(),
+                Settings.variableOf("settle.max"),
+                wish.settleMax(),
+                Settings.variableOf("ready-delay"),
+                wish.readyDelay()));
     times.keySet().retainAll(given.keySet());
     if (given.containsKey(Times.GRACE_PERIOD)) {
       times.put(Times.GRACE_PERIOD, parser.gracePeriod(given));
     }
     Node millis = Node.mapping();
-    times.forEach((name, time) -> millis.put(name, (int) Math.min(time.toMillis(), Integer.MAX_VALUE)));
+    times.forEach(
+        (name, time) -> millis.put(name, (int) Math.min(time.toMillis(), Integer.MAX_VALUE)));
     return millis;
   }
 }

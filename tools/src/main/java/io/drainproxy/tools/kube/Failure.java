@@ -16,7 +16,7 @@ public record Failure(Cause cause, String detail) {
   /** The causes, in the order in which they are tried. kubectl tells them only in words. */
   public enum Cause {
     POD_SECURITY("violates PodSecurity"),
- FORBIDDEN("\\(Forbidden\\)| is forbidden: "),
+    FORBIDDEN("\\(Forbidden\\)| is forbidden: "),
     NOT_LOGGED_IN("\\(Unauthorized\\)|must be logged in|getting credentials|provide credentials"),
     NO_SUCH_KIND("doesn't have a resource type|could not find the requested resource"),
     NOT_FOUND("\\(NotFound\\)"),
@@ -55,7 +55,8 @@ public record Failure(Cause cause, String detail) {
   /** Returns one line for the user. */
   String explain(String context) {
     return switch (cause) {
-      case FORBIDDEN, POD_SECURITY -> "access is denied in context %s: %s".formatted(context, detail);
+      case FORBIDDEN, POD_SECURITY ->
+          "access is denied in context %s: %s".formatted(context, detail);
       case NOT_LOGGED_IN -> "you are not logged in to context %s: %s".formatted(context, detail);
       case NO_SUCH_CONTEXT ->
           "the context is wrong: %s; 'kubectl config get-contexts' lists them".formatted(detail);

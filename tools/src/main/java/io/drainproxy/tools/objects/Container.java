@@ -78,7 +78,9 @@ public record Container(String list, Node node) {
 
   /** Whether it runs the sidecar, as opposed to another command of the same image. */
   public boolean isProxy() {
-    return wordsFor(PROXY).filter(it -> it.isEmpty() || it.getFirst().startsWith("--config")).isPresent();
+    return wordsFor(PROXY)
+        .filter(it -> it.isEmpty() || it.getFirst().startsWith("--config"))
+        .isPresent();
   }
 
   /** Whether it runs {@code drain-proxy redirect}. */
@@ -91,10 +93,13 @@ public record Container(String list, Node node) {
     return SidecarImage.DEFAULT.isBeforeLease(node.get("image").text());
   }
 
-  /** Returns the words that it gives drain-proxy, if it has that image or this name, and runs it. */
+  /**
+   * Returns the words that it gives drain-proxy, if it has that image or this name, and runs it.
+   */
   private Optional<List<String>> wordsFor(String usualName) {
     String image = node.get("image").text();
-    if (!name().equals(usualName) && !(image.contains(PROXY) && PROXY_IMAGE.matcher(image).matches())) {
+    if (!name().equals(usualName)
+        && !(image.contains(PROXY) && PROXY_IMAGE.matcher(image).matches())) {
       return Optional.empty();
     }
     List<String> words = commandLine();
@@ -167,7 +172,8 @@ public record Container(String list, Node node) {
 
   /** Returns its command's words and its variables' values, where a port or a file may be named. */
   public Stream<String> mentions() {
-    return Stream.concat(commandLine().stream(), node.get("env").items().stream().map(it -> it.get("value").text()));
+    return Stream.concat(
+        commandLine().stream(), node.get("env").items().stream().map(it -> it.get("value").text()));
   }
 
   /** Returns the sidecar's settings that are written as plain values among its variables. */
@@ -175,7 +181,9 @@ public record Container(String list, Node node) {
     Map<String, String> settings = new LinkedHashMap<>();
     for (Node variable : node.get("env").items()) {
       String value = variable.get("value").text();
-      if (variable.get("name").text().startsWith("DRAIN_") && !variable.get("valueFrom").isPresent() && !value.contains("$(")) {
+      if (variable.get("name").text().startsWith("DRAIN_")
+          && !variable.get("valueFrom").isPresent()
+          && !value.contains("$(")) {
         settings.put(variable.get("name").text(), value);
       }
     }
@@ -220,7 +228,9 @@ public record Container(String list, Node node) {
   }
 
   public Stream<Integer> probedPorts() {
-    return calls().stream().filter(Call::isProbe).flatMap(call -> resolve(call.handler().get("port")).stream());
+    return calls().stream()
+        .filter(Call::isProbe)
+        .flatMap(call -> resolve(call.handler().get("port")).stream());
   }
 
   /** Returns {@code command} and {@code args} together. */

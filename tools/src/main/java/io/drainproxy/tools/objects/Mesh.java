@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 public enum Mesh {
   ISTIO("sidecar.istio.io/nativeSidecar", "traffic.sidecar.istio.io/excludeInboundPorts"),
   LINKERD(
-      "config.alpha.linkerd.io/proxy-enable-native-sidecar", "config.linkerd.io/skip-inbound-ports");
+      "config.alpha.linkerd.io/proxy-enable-native-sidecar",
+      "config.linkerd.io/skip-inbound-ports");
 
   public static final String ISTIO_CONFIG = "proxy.istio.io/config";
   public static final String ISTIO_WAIT = "terminationDrainDuration";
@@ -66,7 +67,9 @@ public enum Mesh {
             .noneMatch(key -> inForce(workload, key).text().equals("true"));
   }
 
-  /** Returns the ports that it skips for a pod, if the pod, its Namespace or its own settings tell. */
+  /**
+   * Returns the ports that it skips for a pod, if the pod, its Namespace or its own settings tell.
+   */
   public Optional<String> skipped(Workload workload) {
     Node written = inForce(workload, skipKey);
     String settings = this == ISTIO ? "istio-sidecar-injector" : "linkerd-config";

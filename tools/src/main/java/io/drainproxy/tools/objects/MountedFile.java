@@ -7,7 +7,7 @@ import java.util.Optional;
 final class MountedFile {
   private MountedFile() {}
 
-  static Optional<Node> find( Workload workload, Node container, String path) {
+  static Optional<Node> find(Workload workload, Node container, String path) {
     for (Node mount : container.get("volumeMounts").items()) {
       String folder = mount.get("mountPath").text().replaceFirst("/$", "");
       if (path.equals(folder) || path.startsWith(folder + "/")) {
@@ -21,7 +21,8 @@ final class MountedFile {
                 .map(item -> item.get("key").text())
                 .findFirst()
                 .orElse(file);
-        return workload.configMap( source.get("name").text())
+        return workload
+            .configMap(source.get("name").text())
             .map(data -> data.get(key))
             .filter(Node::isPresent);
       }

@@ -65,8 +65,8 @@ public record Namespace(Node metadata, List<Node> containerLimits, List<Node> qu
   }
 
   public boolean hasLimits() {
- return !containerLimits.isEmpty() || !quotas.isEmpty();
- }
+    return !containerLimits.isEmpty() || !quotas.isEmpty();
+  }
 
   /** Whether a quota refuses a pod in which some container has no limit on a resource. */
   public boolean requiresLimit(String resource) {

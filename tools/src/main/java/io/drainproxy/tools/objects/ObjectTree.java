@@ -117,7 +117,9 @@ public final class ObjectTree {
     for (Workload workload : selected) {
       selecting.add(service.root());
       workload.services().add(service);
-      spec.get("ports").items().forEach(it -> workload.routes().add(new Route(service, it, selected)));
+      spec.get("ports")
+          .items()
+          .forEach(it -> workload.routes().add(new Route(service, it, selected)));
     }
   }
 }

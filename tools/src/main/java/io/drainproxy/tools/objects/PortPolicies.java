@@ -106,7 +106,11 @@ public final class PortPolicies {
         Node selector = peer.get("namespaceSelector");
         String named = selector.get("matchLabels", "kubernetes.io/metadata.name").text();
         if (!peer.get("ipBlock").isPresent()) {
-          add(policy, rule, selector.isPresent() ? named : policy.namespace(), peer.get("podSelector"));
+          add(
+              policy,
+              rule,
+              selector.isPresent() ? named : policy.namespace(),
+              peer.get("podSelector"));
         }
       }
     }

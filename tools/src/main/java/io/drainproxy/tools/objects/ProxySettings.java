@@ -31,7 +31,7 @@ public final class ProxySettings {
 
   /** Beside these, any one valid setting loads. */
   private static final Map<String, String> HARMLESS =
- Map.of(GRACE, SettingsCache.NO_LIMIT, Settings.variableOf("work.checks"), ":1/");
+      Map.of(GRACE, SettingsCache.NO_LIMIT, Settings.variableOf("work.checks"), ":1/");
 
   /** A HOCON include would make the parser read this machine's files, or the network. */
   private static final Pattern INCLUDE = Pattern.compile("\\binclude\\b");
@@ -43,7 +43,6 @@ public final class ProxySettings {
   /** What the parser said, the value that it is about, and whether more time would mend it. */
   public record Refusal(Node at, String message, boolean isAboutTime) {}
 
-  
   private final Workload workload;
   private final Node proxy;
   private final Map<String, String> environment = new LinkedHashMap<>();
@@ -54,8 +53,8 @@ public final class ProxySettings {
   private final Optional<Settings> settings;
   private boolean anyMayBeUnknown;
 
-  public ProxySettings( Workload workload, Container proxy) {
-    
+  public ProxySettings(Workload workload, Container proxy) {
+
     this.workload = workload;
     this.proxy = proxy.node();
     this.proxy.get("envFrom").items().forEach(this::readAll);
@@ -95,7 +94,7 @@ public final class ProxySettings {
 
   private void readAll(Node source) {
     String name = source.get("configMapRef", "name").text();
-    Optional<Node> data = workload.configMap( name);
+    Optional<Node> data = workload.configMap(name);
     if (data.isEmpty()) {
       missing("envFrom " + name + source.get("secretRef", "name").text());
       return;
@@ -126,7 +125,8 @@ public final class ProxySettings {
       return Optional.of(SOME_ADDRESS);
     }
     Node reference = from.get("configMapKeyRef");
-    return workload.configMap( reference.get("name").text())
+    return workload
+        .configMap(reference.get("name").text())
         .map(data -> data.get(reference.get("key").text()))
         .filter(Node::isPresent)
         .map(Node::text);
@@ -168,7 +168,7 @@ public final class ProxySettings {
       }
     }
     Optional<Node> file =
-        MountedFile.find( workload, proxy, path)
+        MountedFile.find(workload, proxy, path)
             .filter(text -> !INCLUDE.matcher(text.text()).find());
     if (!path.isEmpty() && file.isEmpty()) {
       missing("the settings file " + path);
@@ -193,16 +193,28 @@ public final class ProxySettings {
 
   /** Finds the variable at fault by trial: it is refused alone, or the error goes when it does. */
   private Optional<String> blame(String error, Optional<Node> file) {
-    List<String> names = environment.keySet().stream().filter(it -> it.startsWith("DRAIN_"))
+    List<String> names =
+        environment.keySet().stream()
+            .filter(it -> it.startsWith("DRAIN_"))
             // The other times are measured against these two, so these are suspected last.
-            .sorted(Comparator.comparing(it -> it.equals(GRACE) || it.equals(Settings.variableOf("stop.reserve")))).toList();
+            .sorted(
+                Comparator.comparing(
+                    it -> it.equals(GRACE) || it.equals(Settings.variableOf("stop.reserve"))))
+            .toList();
     Optional<String> alone =
-        names.stream().filter(it -> recurs(error, HARMLESS, it, environment.get(it), Optional.empty())).findFirst();
+        names.stream()
+            .filter(it -> recurs(error, HARMLESS, it, environment.get(it), Optional.empty()))
+            .findFirst();
     Optional<String> blamed =
-        alone.or(() -> names.stream().filter(it -> !recurs(error, environment, it, null, file)).findFirst());
+        alone.or(
+            () ->
+                names.stream()
+                    .filter(it -> !recurs(error, environment, it, null, file))
+                    .findFirst());
     // After a value has been left out, a sum or a combination may fail for that reason alone.
     if (alone.isPresent() || (refusals.isEmpty() && unseen.isEmpty())) {
-      boolean time = alone.isEmpty() && !recurs(error, environment, GRACE, SettingsCache.NO_LIMIT, file);
+      boolean time =
+          alone.isEmpty() && !recurs(error, environment, GRACE, SettingsCache.NO_LIMIT, file);
       refusals.add(new Refusal(blamed.map(sources::get).or(() -> file).orElse(proxy), error, time));
     }
     return blamed;
@@ -210,7 +222,11 @@ public final class ProxySettings {
 
   /** Whether the same error comes with one variable changed, or with it removed for null. */
   private boolean recurs(
-      String error, Map<String, String> others, String name, @Nullable String value, Optional<Node> file) {
+      String error,
+      Map<String, String> others,
+      String name,
+      @Nullable String value,
+      Optional<Node> file) {
     Map<String, String> tried = new HashMap<>(others);
     tried.compute(name, (_, _) -> value);
     try {

@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 /** Finds the objects that point at a Service or a workload: Ingresses, routes and autoscalers. */
 final class References {
   private static final String ANY = "*";
-  private static final Pattern IN_ACTION = Pattern.compile("(?i)\"serviceName\"\\s*:\\s*\"([^\"]+)");
+  private static final Pattern IN_ACTION =
+      Pattern.compile("(?i)\"serviceName\"\\s*:\\s*\"([^\"]+)");
 
   private final Map<List<String>, Set<Resource>> byTarget = new HashMap<>();
 

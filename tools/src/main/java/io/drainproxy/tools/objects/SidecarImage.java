@@ -79,7 +79,10 @@ public record SidecarImage(String name, String version) {
   public static String versionOf(String image) {
     Matcher parts = Pattern.compile("[^/:@]*(?::([^/@]+))?(?:@(.{0,19}).*)?$").matcher(image);
     return parts.find()
-        ? Stream.of(parts.group(1), parts.group(2)).filter(Objects::nonNull).findFirst().orElse("latest")
+        ? Stream.of(parts.group(1), parts.group(2))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse("latest")
         : image;
   }
 }

@@ -41,8 +41,7 @@ public final class TlsPorts {
   }
 
   private Optional<String> sign(Workload workload, List<Integer> ports) {
-    List<Route> routes =
-        ports.stream().flatMap(workload::routesTo).toList();
+    List<Route> routes = ports.stream().flatMap(workload::routesTo).toList();
     Optional<String> webhook =
         routes.stream()
             .flatMap(route -> callerOf(route).stream())

@@ -10,7 +10,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What the input tells of a Secret that holds a pod's key. Only the names of its files are read. */
+/**
+ * What the input tells of a Secret that holds a pod's key. Only the names of its files are read.
+ */
 public record TlsSecret(Workload workload, String name) {
   /** The names of a certificate's file and of its key's. */
   public record Pair(String cert, String key) {}
@@ -24,26 +26,37 @@ public record TlsSecret(Workload workload, String name) {
   /** Returns the pod's own volume of the Secret, if it has one. */
   public Optional<Node> volume() {
     return workload.spec().get("volumes").items().stream()
-        .filter(volume -> !volume.get("name").text().startsWith(TlsMount.VOLUME) && sourceIn(volume).isPresent())
+        .filter(
+            volume ->
+                !volume.get("name").text().startsWith(TlsMount.VOLUME)
+                    && sourceIn(volume).isPresent())
         .findFirst();
   }
 
   /** Returns the names of its files, if it is in the input and has been filled. */
   public Set<String> files() {
     return workload.tree().find("Secret", workload.resource().namespace(), name).stream()
-        .flatMap(it -> Stream.of("data", "stringData").flatMap(key -> it.root().get(key).entries().keySet().stream()))
+        .flatMap(
+            it ->
+                Stream.of("data", "stringData")
+                    .flatMap(key -> it.root().get(key).entries().keySet().stream()))
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
   /** Returns the pair that its files show, or else the way in which the pod uses them. */
   public Optional<Pair> pair() {
-    Collection<String> names = files().isEmpty() ? volume().map(this::usedIn).orElse(List.of()) : files();
+    Collection<String> names =
+        files().isEmpty() ? volume().map(this::usedIn).orElse(List.of()) : files();
     if (names.containsAll(List.of(USUAL.cert, USUAL.key))) {
       return Optional.of(USUAL);
     }
-    List<String> own = names.stream().filter(it -> !it.matches("(?i)(.*[-_.])?(ca|root)([-_.c].*)?")).toList();
+    List<String> own =
+        names.stream().filter(it -> !it.matches("(?i)(.*[-_.])?(ca|root)([-_.c].*)?")).toList();
     List<String> keys = own.stream().filter(it -> it.matches("(?i).*key(\\.pem)?")).toList();
-    List<String> certs = own.stream().filter(it -> !keys.contains(it) && it.matches("(?i).*(cert|crt|\\.pem)")).toList();
+    List<String> certs =
+        own.stream()
+            .filter(it -> !keys.contains(it) && it.matches("(?i).*(cert|crt|\\.pem)"))
+            .toList();
     return keys.size() == 1 && certs.size() == 1
         ? Optional.of(new Pair(certs.getFirst(), keys.getFirst()))
         : Optional.empty();
@@ -51,16 +64,25 @@ public record TlsSecret(Workload workload, String name) {
 
   /** A volume may list the files, and a command or a variable may name them below its mount. */
   private List<String> usedIn(Node volume) {
-    List<Node> items = sourceIn(volume).map(source -> source.get("items").items()).orElse(List.of());
+    List<Node> items =
+        sourceIn(volume).map(source -> source.get("items").items()).orElse(List.of());
     if (!items.isEmpty()) {
       return items.stream().map(item -> item.get("key").text()).toList();
     }
     return workload.apps().stream()
         .flatMap(
             app -> {
-              String folder = app.node().get("volumeMounts").named(volume.get("name").text()).get("mountPath").textOr("\0");
-              Pattern below = Pattern.compile(Pattern.quote(folder.replaceFirst("/$", "")) + "/([\\w.-]+)");
-              return app.mentions().flatMap(text -> below.matcher(text).results()).map(it -> it.group(1));
+              String folder =
+                  app.node()
+                      .get("volumeMounts")
+                      .named(volume.get("name").text())
+                      .get("mountPath")
+                      .textOr("\0");
+              Pattern below =
+                  Pattern.compile(Pattern.quote(folder.replaceFirst("/$", "")) + "/([\\w.-]+)");
+              return app.mentions()
+                  .flatMap(text -> below.matcher(text).results())
+                  .map(it -> it.group(1));
             })
         .distinct()
         .toList();

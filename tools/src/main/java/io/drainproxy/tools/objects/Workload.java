@@ -29,13 +29,22 @@ public final class Workload {
     this.pod = podOf(resource);
   }
 
-  /** Returns an object's pod or template; an empty mapping if it is of no kind that is known here. */
+  /**
+   * Returns an object's pod or template; an empty mapping if it is of no kind that is known here.
+   */
   public static Node podOf(Resource resource) {
     Node root = resource.root();
     return switch (resource.type()) {
       case "Pod" -> root;
       case "batch/CronJob" -> root.get("spec", "jobTemplate", "spec", "template");
-      case "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "apps/ReplicaSet", "ReplicationController", "batch/Job", "argoproj.io/Rollout" -> root.get("spec", "template");
+      case "apps/Deployment",
+          "apps/StatefulSet",
+          "apps/DaemonSet",
+          "apps/ReplicaSet",
+          "ReplicationController",
+          "batch/Job",
+          "argoproj.io/Rollout" ->
+          root.get("spec", "template");
       default -> Node.mapping();
     };
   }
@@ -68,7 +77,8 @@ public final class Workload {
 
   /** Returns the TCP routes that lead to a port of the pod. */
   public Stream<Route> routesTo(int port) {
-    return routes.stream().filter(route -> route.isTcp() && resolve(route.target()).orElse(0) == port);
+    return routes.stream()
+        .filter(route -> route.isTcp() && resolve(route.target()).orElse(0) == port);
   }
 
   /** Returns the Services that select it. */
@@ -84,7 +94,9 @@ public final class Workload {
   /** Returns an action that takes back every later change to the pod and to its Services. */
   public Runnable checkpoint() {
     List<Runnable> parts =
-        Stream.concat(Stream.of(pod), services.stream().map(Resource::root)).map(Node::checkpoint).toList();
+        Stream.concat(Stream.of(pod), services.stream().map(Resource::root))
+            .map(Node::checkpoint)
+            .toList();
     return () -> parts.forEach(Runnable::run);
   }
 
@@ -167,8 +179,8 @@ public final class Workload {
   /** Resolves a port as a Service does: a name in any container that keeps running. */
   public Optional<Integer> resolve(Node port) {
     if (port.integer().isPresent()) {
- return port.integer();
- }
+      return port.integer();
+    }
     return containers().stream()
         .filter(Container::isLongRunning)
         .flatMap(container -> container.resolve(port).stream())

@@ -12,7 +12,8 @@ import java.util.Optional;
  *
  * @param before the containers that stood before the sidecar, by name; nothing for a new one
  */
-record AddedContainers(Container sidecar, Optional<Node> redirector, Optional<List<String>> before) {
+record AddedContainers(
+    Container sidecar, Optional<Node> redirector, Optional<List<String>> before) {
   static final Node SIDECAR =
       Node.parse(
           "sidecar",
@@ -58,7 +59,8 @@ record AddedContainers(Container sidecar, Optional<Node> redirector, Optional<Li
               .formatted(Container.REDIRECTOR));
 
   static AddedContainers fresh() {
-    return new AddedContainers(new Container(Container.INIT, SIDECAR.copy()), Optional.empty(), Optional.empty());
+    return new AddedContainers(
+        new Container(Container.INIT, SIDECAR.copy()), Optional.empty(), Optional.empty());
   }
 
   static AddedContainers of(Workload workload, Container proxy) {
@@ -67,7 +69,8 @@ record AddedContainers(Container sidecar, Optional<Node> redirector, Optional<Li
             .takeWhile(each -> !each.equals(proxy.node()))
             .map(each -> each.get("name").text())
             .toList();
-    return new AddedContainers(proxy, workload.redirector().map(Container::node), Optional.of(before));
+    return new AddedContainers(
+        proxy, workload.redirector().map(Container::node), Optional.of(before));
   }
 
   boolean areNew() {
@@ -80,7 +83,9 @@ record AddedContainers(Container sidecar, Optional<Node> redirector, Optional<Li
     if (names == null) {
       return list.items().size();
     }
-    List<String> earlier = names.stream().takeWhile(it -> !it.equals(container.get("name").text())).toList();
-    return (int) list.items().stream().filter(it -> earlier.contains(it.get("name").text())).count();
+    List<String> earlier =
+        names.stream().takeWhile(it -> !it.equals(container.get("name").text())).toList();
+    return (int)
+        list.items().stream().filter(it -> earlier.contains(it.get("name").text())).count();
   }
 }

@@ -27,7 +27,8 @@ public final class AddedVariables {
     Map<String, String> variables = new LinkedHashMap<>(injection.variables());
     if (injection.routing() == Routing.REDIRECT && !sidecar.isBeforeLease()) {
       variables.put(ROUTING, Routing.REDIRECT.toString());
-    } else if (sidecar.isBeforeLease() || injection.settings().routing() == Settings.Routing.REDIRECT) {
+    } else if (sidecar.isBeforeLease()
+        || injection.settings().routing() == Settings.Routing.REDIRECT) {
       variables.remove(ROUTING);
     }
     return variables;

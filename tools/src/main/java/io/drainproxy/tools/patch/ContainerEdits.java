@@ -48,7 +48,8 @@ record ContainerEdits(Workload workload, Injection injection, AddedContainers ad
 
   private Container redirector(Container proxy) {
     Node node = added.redirector().orElseGet(AddedContainers.REDIRECTOR::copy);
-    Container init = new Container(Container.INIT, node.put("image", proxy.node().get("image").text()));
+    Container init =
+        new Container(Container.INIT, node.put("image", proxy.node().get("image").text()));
     Map<String, String> variables = AddedVariables.ofRedirector(injection, proxy);
     workload
         .security(proxy, "runAsUser")
@@ -70,12 +71,18 @@ record ContainerEdits(Workload workload, Injection injection, AddedContainers ad
   private static void setVariables(Container container, Map<String, String> variables) {
     Set<String> plain = container.plainSettings().keySet();
     Node env = container.node().sequenceAt("env");
-    env.removeItems(it -> variables.containsKey(it.get("name").text()) ? it.get("valueFrom").isPresent() : plain.contains(it.get("name").text()));
+    env.removeItems(
+        it ->
+            variables.containsKey(it.get("name").text())
+                ? it.get("valueFrom").isPresent()
+                : plain.contains(it.get("name").text()));
     int next = plain.isEmpty() ? 0 : env.items().size();
     for (Map.Entry<String, String> variable : variables.entrySet()) {
       Node old = env.named(variable.getKey());
       if (!old.isPresent()) {
-        env.insert(next++, Node.mapping().put("name", variable.getKey()).put("value", variable.getValue()));
+        env.insert(
+            next++,
+            Node.mapping().put("name", variable.getKey()).put("value", variable.getValue()));
       } else if (old.get("value").isPresent() || !variable.getValue().isEmpty()) {
         old.put("value", variable.getValue());
       }
@@ -88,14 +95,16 @@ record ContainerEdits(Workload workload, Injection injection, AddedContainers ad
     if (ports.named("drain-metrics").isPresent()) {
       ports.named("drain-metrics").put("containerPort", metrics);
     }
-    List<ProxiedPort> declared = injection.routing() == Routing.PORT ? injection.ports() : List.of();
+    List<ProxiedPort> declared =
+        injection.routing() == Routing.PORT ? injection.ports() : List.of();
     ports.removeItems(
         port ->
             Container.numberOf(port) != metrics
                 && declared.stream().noneMatch(it -> it.listen() == Container.numberOf(port)));
     for (ProxiedPort port : injection.takesPorts() ? declared.reversed() : List.<ProxiedPort>of()) {
       if (proxy.tcpPort(port.listen()).isEmpty()) {
-        Node named = port.name().isEmpty() ? Node.mapping() : Node.mapping().put("name", port.name());
+        Node named =
+            port.name().isEmpty() ? Node.mapping() : Node.mapping().put("name", port.name());
         ports.insert(0, named.put("containerPort", port.listen()));
       }
     }
@@ -118,10 +127,13 @@ record ContainerEdits(Workload workload, Injection injection, AddedContainers ad
         own.put("runAsNonRoot", Node.of(true));
       }
       // The rules know the sidecar by its user. Without them, a platform may assign one.
-      boolean pinned = injection.routing() == Routing.REDIRECT || pod.get("runAsUser").equals(Node.of(0));
+      boolean pinned =
+          injection.routing() == Routing.REDIRECT || pod.get("runAsUser").equals(Node.of(0));
       if (pinned && !own.get("runAsUser").isPresent()) {
         own.put("runAsUser", Container.PROXY_USER);
-      } else if (!pinned && added.redirector().isPresent() && own.get("runAsUser").equals(Node.of(Container.PROXY_USER))) {
+      } else if (!pinned
+          && added.redirector().isPresent()
+          && own.get("runAsUser").equals(Node.of(Container.PROXY_USER))) {
         own.remove("runAsUser");
       }
     }
@@ -147,7 +159,9 @@ record ContainerEdits(Workload workload, Injection injection, AddedContainers ad
 
   private void confine(Node container) {
     if (!workload.spec().get("securityContext", "seccompProfile").isPresent()) {
-      container.mappingAt("securityContext").put("seccompProfile", Node.mapping().put("type", "RuntimeDefault"));
+      container
+          .mappingAt("securityContext")
+          .put("seccompProfile", Node.mapping().put("type", "RuntimeDefault"));
     }
   }
 }

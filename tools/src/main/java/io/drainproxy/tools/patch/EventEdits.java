@@ -30,7 +30,8 @@ final class EventEdits {
 
   private EventEdits() {}
 
-  static void apply(Workload workload, Injection injection, Container proxy, ReplacedValues replaced) {
+  static void apply(
+      Workload workload, Injection injection, Container proxy, ReplacedValues replaced) {
     Node sidecar = proxy.node();
     String folder = injection.settings().report().account().toString();
     sidecar
@@ -47,7 +48,8 @@ final class EventEdits {
     sidecar.prune("volumeMounts");
     // A POST names its pod anyway, and what a plain pod gets, an admission policy gives to all.
     boolean plainPod = workload.resource().type().equals("Pod");
-    if (injection.settings().report().events() || (injection.settings().report().isOn() && !plainPod)) {
+    if (injection.settings().report().events()
+        || (injection.settings().report().isOn() && !plainPod)) {
       new EventRole(workload)
           .owner()
           .ifPresent(owner -> name(sidecar.sequenceAt("env"), owner.toString()));

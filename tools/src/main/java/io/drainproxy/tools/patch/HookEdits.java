@@ -19,7 +19,9 @@ record HookEdits(Workload workload, Injection injection, ReplacedValues replaced
   void applyToApps() {
     injection.hooks().forEach(this::install);
     if (!workload.choice(Marker.KEEP_HOOKS).isPresent()) {
-      injection.keptSide().ifPresent(side -> replaced.annotate(Marker.KEEP_HOOKS.key(), side.toString()));
+      injection
+          .keptSide()
+          .ifPresent(side -> replaced.annotate(Marker.KEEP_HOOKS.key(), side.toString()));
     }
     if (injection.chainsShell()) {
       // The cluster autoscaler will not evict a pod with an emptyDir, unless that is in memory.
@@ -52,7 +54,8 @@ record HookEdits(Workload workload, Injection injection, ReplacedValues replaced
 
   private void install(Injection.Hook hook) {
     Container app = hook.container();
-    Node get = Node.mapping().put("path", hookPath(app)).put("port", injection.settings().adminPort());
+    Node get =
+        Node.mapping().put("path", hookPath(app)).put("port", injection.settings().adminPort());
     Node preStop = Node.mapping().put("httpGet", get);
     if (hook.chained()) {
       List<String> own = app.hookCommand();
@@ -65,7 +68,8 @@ record HookEdits(Workload workload, Injection injection, ReplacedValues replaced
       replaced.rememberIfEmpty(ReplacedValues.pathOf(app, "lifecycle/preStop"));
       app.node().mappingAt("lifecycle").put("preStop", preStop);
     } else {
-      replaced.set(ReplacedValues.pathOf(app, "lifecycle/preStop"), app.node().get("lifecycle"), preStop);
+      replaced.set(
+          ReplacedValues.pathOf(app, "lifecycle/preStop"), app.node().get("lifecycle"), preStop);
     }
   }
 

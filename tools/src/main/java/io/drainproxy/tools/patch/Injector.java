@@ -57,10 +57,13 @@ public final class Injector {
     boolean byHand =
         !reroutes
             && (restorer.obstacle().isPresent()
-                || stored.map(it -> it.has(Choice.PORTS_BY_HAND)).orElseGet(migration::hasPortsByHand));
+                || stored
+                    .map(it -> it.has(Choice.PORTS_BY_HAND))
+                    .orElseGet(migration::hasPortsByHand));
     restorer.restore(!byHand);
     Choices former = stored.orElseGet(migration::choices).without(Choice.PORTS_BY_HAND);
-    return patch(workload, former.withIf(Choice.PORTS_BY_HAND, byHand).then(marked).then(given), containers);
+    return patch(
+        workload, former.withIf(Choice.PORTS_BY_HAND, byHand).then(marked).then(given), containers);
   }
 
   private static Decision patch(Workload original, Choices choices, AddedContainers containers) {
@@ -76,7 +79,8 @@ public final class Injector {
 
   /** Changes only what does not depend on the settings. */
   private static Decision resize(Workload workload, Container proxy, Choices given) {
-    for (Container added : Stream.concat(Stream.of(proxy), workload.redirector().stream()).toList()) {
+    for (Container added :
+        Stream.concat(Stream.of(proxy), workload.redirector().stream()).toList()) {
       given.get(Choice.IMAGE).ifPresent(image -> added.node().put("image", image));
       for (String name : List.of(Size.CPU, Size.MEMORY)) {
         Optional<Quantity> limit = Quantity.of(added.node().get("resources", "limits", name));

@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 
 /** Writes the annotations by which Istio and Linkerd get on with the sidecar. */
 record MeshEdits(Workload workload, Injection injection, ReplacedValues replaced) {
-  
 
   private static final List<String> OTHER_PORT_LISTS =
       List.of("traffic.sidecar.istio.io/includeInboundPorts", "config.linkerd.io/opaque-ports");
@@ -26,8 +25,9 @@ record MeshEdits(Workload workload, Injection injection, ReplacedValues replaced
   static void remove(Workload workload, int adminPort, ReplacedValues replaced) {
     String port = Integer.toString(adminPort);
     for (Mesh mesh : Mesh.values()) {
- String key = mesh.skipKey();
-      if (workload.listed(key).contains(port) && !replaced.remembers(ReplacedValues.annotationPath(key))) {
+      String key = mesh.skipKey();
+      if (workload.listed(key).contains(port)
+          && !replaced.remembers(ReplacedValues.annotationPath(key))) {
         replaced.annotateUnrecorded(
             key,
             Stream.of(workload.annotation(key).text().split(",", -1))
@@ -54,11 +54,12 @@ record MeshEdits(Workload workload, Injection injection, ReplacedValues replaced
         && inForce(Mesh.LINKERD_WAIT).integer().orElse(0) < seconds) {
       replaced.annotate(Mesh.LINKERD_WAIT, Long.toString(seconds));
     }
-    }
+  }
 
   /**
-   * Through a mesh, the kubelet looks like a stranger. But a pod's list hides those of its Namespace
-   * and of the whole mesh, so it is written only where a mesh is known to be, and repeats them.
+   * Through a mesh, the kubelet looks like a stranger. But a pod's list hides those of its
+   * Namespace and of the whole mesh, so it is written only where a mesh is known to be, and repeats
+   * them.
    */
   private void exclude(Mesh mesh) {
     Node own = workload.annotation(mesh.skipKey());
@@ -66,12 +67,15 @@ record MeshEdits(Workload workload, Injection injection, ReplacedValues replaced
     if (!mesh.isIn(workload) && !inForce(mesh.skipKey()).isPresent() && chosen.isEmpty()) {
       return;
     }
-    String old = mesh.skipped(workload).orElse(mesh == Mesh.LINKERD && chosen.isEmpty() ? Mesh.LINKERD_USUAL_SKIPS : "");
+    String old =
+        mesh.skipped(workload)
+            .orElse(mesh == Mesh.LINKERD && chosen.isEmpty() ? Mesh.LINKERD_USUAL_SKIPS : "");
     List<String> more = new ArrayList<>(Words.items(chosen.orElse("")));
     more.removeAll(Words.items(old));
     String list = appended(appended(old, more), proxyPortsFor(appended(old, more)));
     int admin = injection.settings().adminPort();
-    String whole = Mesh.covers(list, admin) ? list : appended(list, List.of(Integer.toString(admin)));
+    String whole =
+        Mesh.covers(list, admin) ? list : appended(list, List.of(Integer.toString(admin)));
     // Taking the port out again undoes this, and keeps what the user has added since.
     if (!whole.equals(list) && list.equals(own.text()) && own.isPresent() != list.isBlank()) {
       replaced.annotateUnrecorded(mesh.skipKey(), whole);
@@ -110,11 +114,10 @@ record MeshEdits(Workload workload, Injection injection, ReplacedValues replaced
       if (!config.get(Mesh.ISTIO_WAIT).isPresent()
           && !written.text().contains("EXIT_ON_ZERO_ACTIVE")) {
         replaced.annotate(Mesh.ISTIO_CONFIG, config.put(Mesh.ISTIO_WAIT, seconds + "s").toString());
- }
+      }
     } catch (UserError e) {
       throw workload.error(
           written, "the annotation " + Mesh.ISTIO_CONFIG + " is not a YAML mapping");
     }
-    
   }
 }

@@ -37,7 +37,8 @@ import java.util.stream.Collectors;
 final class Migration {
   /** These may come from a Secret or the downward API, and no decision depends on them. */
   private static final Pattern NOT_NEEDED =
-      Pattern.compile("DRAIN_(ADMIN_(NODE_IP|TRUSTED)|(WORK|REPORT)_HEADERS|TLS_PASSWORD|REPORT_URL)");
+      Pattern.compile(
+          "DRAIN_(ADMIN_(NODE_IP|TRUSTED)|(WORK|REPORT)_HEADERS|TLS_PASSWORD|REPORT_URL)");
 
   private final Workload workload;
   private final Container proxy;
@@ -54,17 +55,25 @@ final class Migration {
     this.settings = settings;
     this.routing = workload.routing().orElseThrow();
     this.grace = workload.graceSeconds();
-    this.hooked = workload.apps().stream().filter(Container::waitsForDrain).map(Container::name).toList();
+    this.hooked =
+        workload.apps().stream().filter(Container::waitsForDrain).map(Container::name).toList();
     this.keptHooks = workload.choice(Marker.KEEP_HOOKS).isPresent();
-    List<Node> variables = routing == Routing.PORT ? new ReplacedValues(workload.pod()).movers() : List.of();
+    List<Node> variables =
+        routing == Routing.PORT ? new ReplacedValues(workload.pod()).movers() : List.of();
     for (Node variable : variables) {
       settings.ports().stream()
-          .filter(it -> PortPlanner.mentionOf(Integer.parseInt(it.app().toString())).matcher(variable.get("value").text()).find())
+          .filter(
+              it ->
+                  PortPlanner.mentionOf(Integer.parseInt(it.app().toString()))
+                      .matcher(variable.get("value").text())
+                      .find())
           .forEach(it -> movers.add(it.listen() + "=" + variable.get("name").text()));
     }
   }
 
-  /** Returns nothing for a sidecar that {@code inject} could not have written, and so cannot revise. */
+  /**
+   * Returns nothing for a sidecar that {@code inject} could not have written, and so cannot revise.
+   */
   static Optional<Settings> revisableSettings(Workload workload, Container proxy) {
     Set<String> plain = proxy.plainSettings().keySet();
     boolean elsewhere =
@@ -73,7 +82,11 @@ final class Migration {
             || proxy.commandLine().stream().anyMatch(word -> word.startsWith("--config"))
             || proxy.node().get("env").items().stream()
                 .map(variable -> variable.get("name").text())
-                .anyMatch(it -> it.startsWith("DRAIN_") && !plain.contains(it) && !NOT_NEEDED.matcher(it).matches());
+                .anyMatch(
+                    it ->
+                        it.startsWith("DRAIN_")
+                            && !plain.contains(it)
+                            && !NOT_NEEDED.matcher(it).matches());
     ProxySettings read = new ProxySettings(workload, proxy);
     return read.settings()
         .filter(_ -> !elsewhere && read.refusals().isEmpty())
@@ -89,10 +102,15 @@ final class Migration {
 
   Choices choices() {
     String image = proxy.node().get("image").text();
-    boolean lacksProbe = routing == Routing.REDIRECT && proxy.isInit() && !proxy.node().get("startupProbe").isPresent();
+    boolean lacksProbe =
+        routing == Routing.REDIRECT
+            && proxy.isInit()
+            && !proxy.node().get("startupProbe").isPresent();
     Choices choices =
         new Choices(Map.of(), chosenSettings())
-            .with(Choice.PORTS, settings.ports().stream().map(Object::toString).collect(Collectors.joining(",")))
+            .with(
+                Choice.PORTS,
+                settings.ports().stream().map(Object::toString).collect(Collectors.joining(",")))
             .with(Choice.APP_PORT_ENV, String.join(",", movers))
             .withIf(Choice.ORDINARY, !proxy.isInit())
             .withIf(Choice.NO_STARTUP_PROBE, lacksProbe)
@@ -106,7 +124,9 @@ final class Migration {
     for (String name : List.of(Size.CPU, Size.MEMORY)) {
       Optional<Quantity> limit = Quantity.of(proxy.node().get("resources", "limits", name));
       Optional<Size> size =
-          Quantity.of(proxy.node().get("resources", "requests", name)).or(() -> limit).map(it -> new Size(it, limit));
+          Quantity.of(proxy.node().get("resources", "requests", name))
+              .or(() -> limit)
+              .map(it -> new Size(it, limit));
       if (size.isPresent() && !size.get().equals(Sizing.USUAL.get(name))) {
         choices = choices.with(Size.choiceOf(name), size.get());
       }
@@ -115,8 +135,12 @@ final class Migration {
   }
 
   private boolean hadHookReplaced(Container app) {
-    boolean keepable = Container.startsShell(app.hookCommand()) || HookPlanner.callOf(app, List.of()).isPresent();
-    return hooked.contains(app.name()) && app.hasOwnHook() && !app.callsDrain() && !(keptHooks && keepable);
+    boolean keepable =
+        Container.startsShell(app.hookCommand()) || HookPlanner.callOf(app, List.of()).isPresent();
+    return hooked.contains(app.name())
+        && app.hasOwnHook()
+        && !app.callsDrain()
+        && !(keptHooks && keepable);
   }
 
   /** Returns the sidecar's settings, less those that the planner would work out by itself. */
@@ -146,8 +170,11 @@ final class Migration {
 
   private void dropDerivedTimes(Map<String, String> chosen) {
     Map<String, String> old = Map.copyOf(chosen);
-    List<Integer> sleeps = workload.needingHook().stream().map(app -> app.sleepSeconds().orElse(0)).toList();
-    Times times = new Times(workload.tree().settings(), workload.graceSeconds(), sleeps, Optional.empty(), false);
+    List<Integer> sleeps =
+        workload.needingHook().stream().map(app -> app.sleepSeconds().orElse(0)).toList();
+    Times times =
+        new Times(
+            workload.tree().settings(), workload.graceSeconds(), sleeps, Optional.empty(), false);
     // Release 0.1.0 left the grace period as it was, and so has yet to give the app its time.
     if (!old.containsKey(Times.RESERVE) && grace == workload.graceSeconds()) {
       chosen.remove(Times.GRACE_PERIOD);
@@ -157,7 +184,9 @@ final class Migration {
       without.remove(name);
       Map<String, String> filled = times.fill(without);
       if (Objects.equals(filled.get(name), old.get(name))
-          && filled.getOrDefault(Times.GRACE_PERIOD, "").equals(times.fill(chosen).get(Times.GRACE_PERIOD))) {
+          && filled
+              .getOrDefault(Times.GRACE_PERIOD, "")
+              .equals(times.fill(chosen).get(Times.GRACE_PERIOD))) {
         chosen.remove(name);
       }
     }

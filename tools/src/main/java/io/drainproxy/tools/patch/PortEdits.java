@@ -43,7 +43,6 @@ record PortEdits(Workload workload, ProxiedPort proxied, ReplacedValues replaced
     String path = "spec/ports/" + route.port().get("port").text() + "/targetPort";
     ofService.set(path, route.port(), Node.of(proxied.name()));
     ofService.save();
-    
   }
 
   /** Probes must go on reaching the app itself: the proxy closes its port while it drains. */
@@ -78,11 +77,12 @@ record PortEdits(Workload workload, ProxiedPort proxied, ReplacedValues replaced
           PortPlanner.mentionOf(proxied.original())
               .matcher(existing.get("value").text())
               .replaceAll(port);
-      replaced.set(ReplacedValues.pathOf(owner, "env/" + name + "/value"), existing, Node.of(moved));
+      replaced.set(
+          ReplacedValues.pathOf(owner, "env/" + name + "/value"), existing, Node.of(moved));
     } else {
       replaced.addNamed(ReplacedValues.pathOf(owner, "env"), owner.node(), named(name, port));
     }
-    
+
     if (proxied.listen() < FIRST_UNPRIVILEGED_PORT) {
       allowLowPorts();
     }

@@ -17,10 +17,13 @@ import java.util.stream.Stream;
  */
 final class ReplacedValues {
   private static final String ESCAPED_SLASH = "~1";
+  /** The key that marks a null which was written out, with its spelling. Helm leaves many. */
+  private static final String WRITTEN_NULL = "(null)";
+
   private static final Node NONE = Node.parse("", "null");
 
   private final Node root;
-  
+
   private final Node replaced;
 
   /** Takes a pod or a Service, and goes on from what its annotation holds. */
@@ -53,7 +56,7 @@ final class ReplacedValues {
   /** Adds an item that has a name to a list, where the path leads to the list. */
   void addNamed(String path, Node parent, Node item) {
     rememberIfEmpty(path);
-    remember(path + "/" + item.get("name").text(), NONE);
+    remember(path + "/" + item.get("name").text(), Node.sequence().named(""));
     parent.sequenceAt(path.substring(path.lastIndexOf('/') + 1)).add(item);
   }
 
@@ -87,14 +90,15 @@ final class ReplacedValues {
   /** Written as {} or [], a collection would otherwise be gone after an uninject. */
   void rememberIfEmpty(String path) {
     Node node = walk(root, path).getLast();
-    if (node.isPresent() && node.isEmpty()) {
+    if (node.isWritten() && node.isEmpty()) {
       remember(path, node);
     }
   }
 
   private void remember(String path, Node old) {
     if (!remembers(path)) {
-      replaced.put(path, old.isPresent() ? old.copy() : NONE);
+      Node absent = old.isWritten() ? Node.mapping().put(WRITTEN_NULL, old.nullSpelling()) : NONE;
+ replaced.put(path, old.isPresent() ? old.copy() : absent);
     }
   }
 
@@ -146,9 +150,13 @@ final class ReplacedValues {
     }
   }
 
-  private static void restore(Node pod, String path, Node old) {
+  private static void restore(Node pod, String path, Node saved) {
     List<Node> nodes = walk(pod, path);
-    if (!old.isPresent() || (old.isEmpty() && !nodes.getLast().isEmpty())) {
+    Node spelling = saved.get(WRITTEN_NULL);
+    Node old = spelling.isPresent() ? Node.parse("", "key: " + spelling.text()).get("key") : saved;
+    // What the user has put into an empty collection since then stays.
+    boolean filled = !nodes.getLast().entries().isEmpty() || !nodes.getLast().items().isEmpty();
+    if (!saved.isPresent() || (old.isEmpty() && filled)) {
       return;
     }
     String[] keys = keysOf(path);

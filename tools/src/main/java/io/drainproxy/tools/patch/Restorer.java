@@ -23,7 +23,9 @@ public record Restorer(Workload workload, Container proxy, Settings settings) {
     ProxySettings read = new ProxySettings(workload, proxy);
     String unknown = "cannot tell which ports to give back to the app; see drain-proxy check";
     Settings settings =
-        read.settings().filter(_ -> read.knows("ports")).orElseThrow(() -> workload.error(read.sourceOf("ports"), unknown));
+        read.settings()
+            .filter(_ -> read.knows("ports"))
+            .orElseThrow(() -> workload.error(read.sourceOf("ports"), unknown));
     Restorer restorer = new Restorer(workload, proxy, settings);
     Optional<Decision.Obstacle> obstacle = restorer.obstacle();
     if (obstacle.isPresent()) {
@@ -85,7 +87,8 @@ public record Restorer(Workload workload, Container proxy, Settings settings) {
   }
 
   static void removeContainers(Workload workload) {
-    for (Container added : Stream.concat(workload.proxy().stream(), workload.redirector().stream()).toList()) {
+    for (Container added :
+        Stream.concat(workload.proxy().stream(), workload.redirector().stream()).toList()) {
       workload.spec().get(added.list()).removeItems(added.node()::equals);
       workload.spec().prune(added.list());
     }
@@ -98,7 +101,8 @@ public record Restorer(Workload workload, Container proxy, Settings settings) {
 
   /** A container that was skipped may have a {@code /drain} of its own. */
   private boolean hasOurHook(Container app) {
-    boolean atAdminPort = app.preStop().get("httpGet", "port").equals(Node.of(settings.adminPort()));
+    boolean atAdminPort =
+        app.preStop().get("httpGet", "port").equals(Node.of(settings.adminPort()));
     return ShellHook.isChained(app.hookCommand())
         || (app.hasDrainHook() && (atAdminPort || workload.needingHook().contains(app)));
   }

@@ -21,7 +21,9 @@ record SidecarProbes(Workload workload, Injection injection, Container sidecar) 
         // With Kubernetes's default of one second, a busy node takes a healthy pod out of service.
         Node probe = sidecar.node().get(call.path().getFirst());
         if (!probe.get("timeoutSeconds").isPresent()) {
-          probe.put("timeoutSeconds", AddedContainers.SIDECAR.get("livenessProbe", "timeoutSeconds").copy());
+          probe.put(
+              "timeoutSeconds",
+              AddedContainers.SIDECAR.get("livenessProbe", "timeoutSeconds").copy());
         }
       }
     }
@@ -44,17 +46,19 @@ record SidecarProbes(Workload workload, Injection injection, Container sidecar) 
   /** {@code /ready} waits for every port, and a pod often lists one that its app never opens. */
   private boolean areAllPortsServed() {
     List<Integer> probed = workload.apps().stream().flatMap(Container::probedPorts).toList();
-    return injection.ports().size() <= 1 || injection.ports().stream().map(ProxiedPort::app).allMatch(probed::contains);
+    return injection.ports().size() <= 1
+        || injection.ports().stream().map(ProxiedPort::app).allMatch(probed::contains);
   }
 
   /**
    * It costs each start a second. Without a readiness probe, it alone keeps traffic from a sidecar
-   * that is not up. In a native sidecar it also holds back an app that can be busy before the pod is
-   * ready: with background work, or with callers that know its number. But a mesh sends it to an
+   * that is not up. In a native sidecar it also holds back an app that can be busy before the pod
+   * is ready: with background work, or with callers that know its number. But a mesh sends it to an
    * ordinary proxy that starts only once it has passed.
    */
   private boolean needsStartupProbe(boolean gatesReadiness) {
-    if (injection.choices().has(Choice.NO_STARTUP_PROBE) || (sidecar.isInit() && Mesh.ordinaryIn(workload).isPresent())) {
+    if (injection.choices().has(Choice.NO_STARTUP_PROBE)
+        || (sidecar.isInit() && Mesh.ordinaryIn(workload).isPresent())) {
       return false;
     }
     boolean busyEarly =

@@ -85,11 +85,18 @@ final class StoredChoices {
         .filter(name -> workload.apps().stream().anyMatch(app -> app.name().equals(name)))
         .forEach(name -> add.accept(Marker.SKIP_CONTAINERS, name));
     choices.list(Choice.SKIP_PORTS).stream()
-        .filter(port -> workload.resolve(Node.of(port)).filter(it -> isKnown(workload, choices, it)).isPresent())
+        .filter(
+            port ->
+                workload
+                    .resolve(Node.of(port))
+                    .filter(it -> isKnown(workload, choices, it))
+                    .isPresent())
         .forEach(port -> add.accept(Marker.SKIP_PORTS, port));
     // The Namespace that turns a mesh on may not be in the next input.
     Stream.of(Mesh.values())
-        .filter(mesh -> choices.list(Choice.MESH).contains(mesh.toString()) || mesh.isOrdinaryIn(workload))
+        .filter(
+            mesh ->
+                choices.list(Choice.MESH).contains(mesh.toString()) || mesh.isOrdinaryIn(workload))
         .forEach(mesh -> add.accept(Marker.MESH, mesh.toString()));
   }
 
@@ -103,8 +110,10 @@ final class StoredChoices {
                 stored.put(choice.toString(), String.join(",", Words.items(value)));
               }
             });
-    new TreeMap<>(choices.settings()).forEach((name, value) -> stored.mappingAt("settings").put(name, value));
-    replaced.annotateUnrecorded(Marker.CHOICES.key(), stored.put(CHECKSUM, checksum(workload)).toString());
+    new TreeMap<>(choices.settings())
+        .forEach((name, value) -> stored.mappingAt("settings").put(name, value));
+    replaced.annotateUnrecorded(
+        Marker.CHOICES.key(), stored.put(CHECKSUM, checksum(workload)).toString());
   }
 
   /** A port that only a Service names is known from the stored choices when that is not given. */
@@ -125,7 +134,10 @@ final class StoredChoices {
                 workload.graceSeconds()));
     for (String name : List.of(Size.CPU, Size.MEMORY)) {
       for (String side : List.of("requests", "limits")) {
-        facts.add(Quantity.of(proxy.node().get("resources", side, name)).map(it -> it.value().movePointRight(3).longValue()).orElse(0L));
+        facts.add(
+            Quantity.of(proxy.node().get("resources", side, name))
+                .map(it -> it.value().movePointRight(3).longValue())
+                .orElse(0L));
       }
     }
     return Integer.toHexString(facts.toString().hashCode());

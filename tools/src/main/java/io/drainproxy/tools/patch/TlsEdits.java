@@ -15,9 +15,12 @@ import java.util.List;
 final class TlsEdits {
   private TlsEdits() {}
 
-  static void apply(Workload workload, Injection injection, Container proxy, ReplacedValues replaced) {
+  static void apply(
+      Workload workload, Injection injection, Container proxy, ReplacedValues replaced) {
     Node sidecar = proxy.node();
-    sidecar.get("volumeMounts").removeItems(old -> old.get("name").text().startsWith(TlsMount.VOLUME));
+    sidecar
+        .get("volumeMounts")
+        .removeItems(old -> old.get("name").text().startsWith(TlsMount.VOLUME));
     sidecar.prune("volumeMounts");
     int count = 0;
     for (TlsMount mount : TlsMount.of(injection.settings())) {
@@ -27,7 +30,8 @@ final class TlsEdits {
       if (hasUnknownFiles(new TlsSecret(workload, mount.secret()), mount, injection)) {
         source.put("items", eitherPair());
       }
-      replaced.addNamed("spec/volumes", workload.spec(), Node.mapping().put("name", name).put("secret", source));
+      replaced.addNamed(
+          "spec/volumes", workload.spec(), Node.mapping().put("name", name).put("secret", source));
       Node mounted = Node.mapping().put("name", name).put("mountPath", mount.folder());
       sidecar.sequenceAt("volumeMounts").add(mounted.put("readOnly", Node.of(true)));
     }
@@ -35,10 +39,15 @@ final class TlsEdits {
 
   /** An app that does not mount its Secret reads it from the API, so nothing shows the names. */
   private static boolean hasUnknownFiles(TlsSecret secret, TlsMount mount, Injection injection) {
-    List<String> usual = List.of(mount.folder() + "/" + TlsSecret.USUAL.cert(), mount.folder() + "/" + TlsSecret.USUAL.key());
+    List<String> usual =
+        List.of(
+            mount.folder() + "/" + TlsSecret.USUAL.cert(),
+            mount.folder() + "/" + TlsSecret.USUAL.key());
     return secret.files().isEmpty()
         && secret.volume().isEmpty()
-        && TlsMount.filesOf(injection.settings()).filter(it -> it.startsWith(mount.folder() + "/")).allMatch(usual::contains);
+        && TlsMount.filesOf(injection.settings())
+            .filter(it -> it.startsWith(mount.folder() + "/"))
+            .allMatch(usual::contains);
   }
 
   /** The kubelet passes over the items that an optional Secret lacks. */

@@ -82,6 +82,8 @@ public final class AppPorts {
   }
 
   private static Set<Integer> unskipped(Workload workload, Stream<Integer> ports) {
-    return ports.filter(port -> !workload.skips(port)).collect(Collectors.toCollection(LinkedHashSet::new));
+    return ports
+        .filter(port -> !workload.skips(port))
+        .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 }

@@ -41,7 +41,8 @@ public enum Choice {
 
   /** Whether a later value adds to an earlier one, as items of a list with commas. */
   boolean adds() {
-    return EnumSet.of(MESH, SKIP_PORTS, SKIP_CONTAINERS, APP_PORT_ENV, TLS_SECRET, ISTIO_SKIPS, LINKERD_SKIPS)
+    return EnumSet.of(
+            MESH, SKIP_PORTS, SKIP_CONTAINERS, APP_PORT_ENV, TLS_SECRET, ISTIO_SKIPS, LINKERD_SKIPS)
         .contains(this);
   }
 

@@ -46,7 +46,8 @@ public final class ChoiceSyntax {
         Settings.variableOf(key.strip().toLowerCase(Locale.ROOT).replaceFirst("^drain[._]", ""));
     String objection =
         switch (name) {
-          case "DRAIN_PORTS", "DRAIN_CONFIG" -> "inject works the ports out itself, and mounts no file";
+          case "DRAIN_PORTS", "DRAIN_CONFIG" ->
+              "inject works the ports out itself, and mounts no file";
           case "DRAIN_REDIRECT_USER" -> "inject takes it from the sidecar's runAsUser";
           case "DRAIN_ROUTING" -> "choose the routing with --routing";
           default -> "";
@@ -77,6 +78,8 @@ public final class ChoiceSyntax {
         .filter(value -> value.toString().equalsIgnoreCase(text.strip()))
         .findFirst()
         .orElseThrow(
-            () -> new UserError("%s: expected %s%s, not \"%s\"".formatted(source, others, names, text)));
+            () ->
+                new UserError(
+                    "%s: expected %s%s, not \"%s\"".formatted(source, others, names, text)));
   }
 }

@@ -39,7 +39,8 @@ public record Choices(Map<Choice, String> made, Map<String, String> settings) {
 
   public Choices with(Choice choice, Object value) {
     Map<Choice, String> more = new TreeMap<>(made);
-    more.merge(choice, value.toString().strip(), (old, now) -> choice.adds() ? old + "," + now : now);
+    more.merge(
+        choice, value.toString().strip(), (old, now) -> choice.adds() ? old + "," + now : now);
     return new Choices(more, settings);
   }
 

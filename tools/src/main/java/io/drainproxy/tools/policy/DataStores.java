@@ -53,7 +53,9 @@ public final class DataStores {
   /** Returns the protocol, if a TCP port of the pod is a data store's. */
   static Optional<String> protocolOf(Workload workload, int port) {
     List<Node> labels = new ArrayList<>();
-    workload.routesTo(port).forEach(it -> labels.addAll(List.of(it.port().get("appProtocol"), it.port().get("name"))));
+    workload
+        .routesTo(port)
+        .forEach(it -> labels.addAll(List.of(it.port().get("appProtocol"), it.port().get("name"))));
     for (Container app : workload.apps()) {
       app.tcpPort(port).ifPresent(declared -> labels.add(declared.get("name")));
     }

@@ -52,7 +52,8 @@ public record Exemption(Reason reason, String why) implements Decision {
                 .formatted(protocol.get(), port));
       }
     }
-    List<Integer> served = ports.stream().filter(it -> !AppPorts.isForOperators(workload, it)).toList();
+    List<Integer> served =
+        ports.stream().filter(it -> !AppPorts.isForOperators(workload, it)).toList();
     if (hasWork) {
       return Optional.empty();
     } else if (served.isEmpty()) {

@@ -47,7 +47,9 @@ public record Size(Quantity request, Optional<Quantity> limit) {
   /** Sets it in a container's {@code resources}. A value that is the same keeps its spelling. */
   public void writeTo(Node resources, String name) {
     put(resources.mappingAt("requests"), name, request);
-    limit.ifPresentOrElse(it -> put(resources.mappingAt("limits"), name, it), () -> resources.get("limits").remove(name));
+    limit.ifPresentOrElse(
+        it -> put(resources.mappingAt("limits"), name, it),
+        () -> resources.get("limits").remove(name));
     resources.prune("limits");
   }
 

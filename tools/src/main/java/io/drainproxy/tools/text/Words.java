@@ -16,6 +16,10 @@ public final class Words {
   public static List<String> items(String list) {
     return list.isEmpty()
         ? List.of()
-        : Stream.of(list.split(",", -1)).map(String::strip).filter(it -> !it.isEmpty()).distinct().toList();
+        : Stream.of(list.split(",", -1))
+            .map(String::strip)
+            .filter(it -> !it.isEmpty())
+            .distinct()
+            .toList();
   }
 }

@@ -112,8 +112,8 @@ record Layout(String newline, int step, int dashStep, boolean json) {
   /** Writes the colon and the value of a key that stands at a column. */
   String afterKey(Node value, int column) {
     if (value.kind() == Node.Kind.NULL) {
-      return ":";
-    }
+      return (": " + value.nullSpelling()).stripTrailing();
+ }
     if (fitsOneLine(value)) {
       return ": " + flow(value, null);
     }

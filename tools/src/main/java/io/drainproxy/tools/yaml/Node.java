@@ -169,6 +169,11 @@ public final class Node {
     return text.isEmpty() ? other : text;
   }
 
+  /** Returns how a null was written: as {@code null}, as {@code ~}, or as nothing. */
+  public String nullSpelling() {
+    return origin instanceof Syntax.Scalar scalar ? scalar.text() : "";
+  }
+
   /** Returns a whole number that is not negative, quoted or not. */
   public Optional<Integer> integer() {
     boolean digits =

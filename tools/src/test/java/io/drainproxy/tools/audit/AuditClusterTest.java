@@ -241,7 +241,8 @@ class AuditClusterTest {
 
   @Test
   void aSidecarThatCannotBePulledGetsTheFixThatFitsHowItCame() {
-    cluster.add("pods", podWith("[{name: drain-proxy, state: {waiting: {reason: ImagePullBackOff}}}]"));
+    cluster.add(
+        "pods", podWith("[{name: drain-proxy, state: {waiting: {reason: ImagePullBackOff}}}]"));
 
     assertThat(cluster.withDeployment(PLAIN).audit().text())
         .startsWith("faulty ")
@@ -268,13 +269,19 @@ class AuditClusterTest {
 
   @Test
   void restartsOfLongAgoDoNotCountButPodsThatAreRefusedOrUnreadyDo() {
-    Node pod = podWith("[{name: drain-proxy, restartCount: 3, lastState: {terminated: {finishedAt: '2020-01-01T00:00:00Z'}}}]");
+    Node pod =
+        podWith(
+            "[{name: drain-proxy, restartCount: 3, lastState: {terminated: {finishedAt: '2020-01-01T00:00:00Z'}}}]");
     Node refused = owned(as("ReplicaSet", "web-2", deployment(INJECTED)), "Deployment", "web");
-    refused.put("status", yaml("conditions: [{type: ReplicaFailure, status: 'True', message: no room}]"));
+    refused.put(
+        "status", yaml("conditions: [{type: ReplicaFailure, status: 'True', message: no room}]"));
 
-    assertThat(cluster.withDeployment(INJECTED).add("pods", pod).audit().text()).startsWith("protected ");
+    assertThat(cluster.withDeployment(INJECTED).add("pods", pod).audit().text())
+        .startsWith("protected ");
     pod.get("status").remove("conditions");
-    assertThat(cluster.add("pods").audit().text()).startsWith("faulty ").contains("none of its pods is ready");
+    assertThat(cluster.add("pods").audit().text())
+        .startsWith("faulty ")
+        .contains("none of its pods is ready");
     assertThat(cluster.add("replicasets", refused).audit().text()).contains("refused: no room");
   }
 
@@ -283,22 +290,35 @@ class AuditClusterTest {
     cluster.kubectl.answer("api-versions", "v1\nelbv2.k8s.aws/v1beta1");
     cluster
         .withDeployment(PLAIN)
-        .add("ingresses", yaml("{kind: Ingress, spec: {ingressClassName: alb, defaultBackend: {service: {name: web}}}}"));
+        .add(
+            "ingresses",
+            yaml(
+                "{kind: Ingress, spec: {ingressClassName: alb, defaultBackend: {service: {name: web}}}}"));
 
     assertThat(cluster.audit().text()).contains("| drain-proxy inject --set=balancer=alb |");
     cluster
         .add("pods", pod(INJECTED))
-        .add("targetgroupbindings.elbv2", yaml("{kind: TargetGroupBinding, spec: {serviceRef: {name: web}, targetGroupProtocol: TCP}}"));
-    assertThat(cluster.audit().text()).startsWith("faulty ").contains("for 120s", "drainproxy.io/settings").doesNotContain("$ ");
+        .add(
+            "targetgroupbindings.elbv2",
+            yaml(
+                "{kind: TargetGroupBinding, spec: {serviceRef: {name: web}, targetGroupProtocol: TCP}}"));
+    assertThat(cluster.audit().text())
+        .startsWith("faulty ")
+        .contains("for 120s", "drainproxy.io/settings")
+        .doesNotContain("$ ");
   }
 
   @Test
   void theCommandKeepsThePortsThatTheWholeMeshSkips() {
     Node pod = pod(PLAIN);
     pod.get("spec", "containers").add(yaml("{name: linkerd-proxy}"));
-    pod.get("spec").put("initContainers", yaml("[{name: linkerd-init, args: [--inbound-ports-to-ignore, '4190,4191,25']}]"));
+    pod.get("spec")
+        .put(
+            "initContainers",
+            yaml("[{name: linkerd-init, args: [--inbound-ports-to-ignore, '4190,4191,25']}]"));
 
-    assertThat(cluster.withDeployment(PLAIN).add("pods", pod).audit().text()).contains("--mesh=linkerd --mesh-skips=linkerd=25 |");
+    assertThat(cluster.withDeployment(PLAIN).add("pods", pod).audit().text())
+        .contains("--mesh=linkerd --mesh-skips=linkerd=25 |");
   }
 
   @Test
@@ -316,11 +336,14 @@ class AuditClusterTest {
   @Test
   void eachSidecarsVersionIsShown() {
     Node old = pod(INJECTED);
-    old.get("spec", "initContainers").named("drain-proxy").put("image", "example.com:5000/drain-proxy:0.2.0");
+    old.get("spec", "initContainers")
+        .named("drain-proxy")
+        .put("image", "example.com:5000/drain-proxy:0.2.0");
     cluster.withDeployment(INJECTED).add("pods", old);
 
     assertThat(cluster.audit().text()).contains("version 0.3.0 and 0.2.0");
-    assertThat(cluster.audit("--json").workloads().getFirst().text("sidecar_versions")).isEqualTo("[0.3.0, 0.2.0]");
+    assertThat(cluster.audit("--json").workloads().getFirst().text("sidecar_versions"))
+        .isEqualTo("[0.3.0, 0.2.0]");
   }
 
   @Test

@@ -136,7 +136,7 @@ class InstallCommandTest {
   void aClusterThatForbidsTheRedirectByDefaultNeedsASecondLabel() throws IOException {
     kubectl.script(
         "create --namespace",
- "cat >trial; echo 'pods \"x\" is forbidden: violates PodSecurity \"baseline\"' >&2; exit 1");
+        "cat >trial; echo 'pods \"x\" is forbidden: violates PodSecurity \"baseline\"' >&2; exit 1");
 
     Output output = install(kubectl.option());
 
@@ -160,8 +160,12 @@ class InstallCommandTest {
   @Test
   void theDryRunsCoverLabelledNamespacesThePoliciesAndAnImageThatNoNodeHas() {
     kubectl
-        .answer("get namespaces", "{\"items\": [{\"metadata\": {\"name\": \"default\"}}, {\"metadata\": {\"name\": \"shop\", \"labels\": {\"drainproxy.io/inject\": \"true\"}}}]}")
-        .answer("get nodes", "{\"items\": [{\"status\": {\"images\": [{\"names\": [\"a/b/here:1\"]}]}}]}")
+        .answer(
+            "get namespaces",
+            "{\"items\": [{\"metadata\": {\"name\": \"default\"}}, {\"metadata\": {\"name\": \"shop\", \"labels\": {\"drainproxy.io/inject\": \"true\"}}}]}")
+        .answer(
+            "get nodes",
+            "{\"items\": [{\"status\": {\"images\": [{\"names\": [\"a/b/here:1\"]}]}}]}")
         .script("create --namespace=shop", "cat >sent; echo 'over quota' >&2; exit 1")
         .script(" apply ", "cat >sent; echo 'bad CEL' >&2; exit 1");
 

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class AuditFilesTest {
   private static final String INJECTED = inject(WEB).output();
   private static final String VERSION = SidecarImage.versionOf(SidecarImage.DEFAULT.name());
- private static final String ALONE = WEB.substring(0, WEB.indexOf("---"));
+  private static final String ALONE = WEB.substring(0, WEB.indexOf("---"));
 
   @Test
   void everyWorkloadIsListedWorstFirst() {
@@ -38,9 +38,13 @@ class AuditFilesTest {
     assertThat(run.exit()).isEqualTo(1);
     assertThat(run.out().lines().filter(line -> line.matches("[a-z].*")))
         .containsExactly(
-            "faulty      Deployment/broken  sidecar by redirect, version " + VERSION + ", behind Service/broken",
+            "faulty      Deployment/broken  sidecar by redirect, version "
+                + VERSION
+                + ", behind Service/broken",
             "exposed     Deployment/web     behind Service/web",
-            "protected   Deployment/safe    sidecar by redirect, version " + VERSION + ", behind Service/safe",
+            "protected   Deployment/safe    sidecar by redirect, version "
+                + VERSION
+                + ", behind Service/safe",
             "not needed  Deployment/worker  it serves only metrics and health checks");
     assertThat(run.out())
         .contains("4 workloads in in.yaml: 1 faulty, 1 exposed, 1 protected, 1 not needed.");
@@ -74,13 +78,12 @@ class AuditFilesTest {
   static Stream<String> mendable() {
     return Stream.of(
         WEB,
- WEB + "  clusterIP: None\n",
- INJECTED + "  clusterIP: None\n",
- INJECTED + Samples.namespace("labels: {istio-injection: enabled}"),
- WEB + Samples.namespace("labels: {pod-security.kubernetes.io/enforce: baseline}"),
+        WEB + "  clusterIP: None\n",
+        INJECTED + "  clusterIP: None\n",
+        INJECTED + Samples.namespace("labels: {istio-injection: enabled}"),
+        WEB + Samples.namespace("labels: {pod-security.kubernetes.io/enforce: baseline}"),
         WEB + Samples.object("v1", "ResourceQuota", "{hard: {limits.cpu: 4}}"),
         INJECTED.replace(SidecarImage.DEFAULT.name(), "drain-proxy:0.1.0"),
-        
         edit(INJECTED, "Seconds: 60", "Seconds: 90"),
         edit(INJECTED, "Seconds: 60", "Seconds: 30"),
         edit(INJECTED, "port: 27901", "port: 9902"),
@@ -110,9 +113,12 @@ class AuditFilesTest {
   void noCommandGuessesAtTheClusterOrAtAnImage() {
     String old = inject(WEB, "--image=example.com/drain-proxy:0.1.0").output();
 
-    assertThat(audit(Samples.restricted(Samples.UNNAMED)).out()).contains("--routing redirect").doesNotContain("$ ");
+    assertThat(audit(Samples.restricted(Samples.UNNAMED)).out())
+        .contains("--routing redirect")
+        .doesNotContain("$ ");
     assertThat(audit(old).out()).contains("[old-sidecar]").doesNotContain("$ ");
-    assertThat(audit(old, "--image=example.com/drain-proxy:9.0.0").out()).contains("$ drain-proxy inject --image=");
+    assertThat(audit(old, "--image=example.com/drain-proxy:9.0.0").out())
+        .contains("$ drain-proxy inject --image=");
   }
 
   @Test

@@ -30,46 +30,68 @@ class CluesTest {
   private static final String TARGETS = "alb.ingress.kubernetes.io/target-type: ";
   private static final String NODE_PORT = WEB + "  type: NodePort\n";
   private static final String HEADLESS = WEB + "  clusterIP: None\n";
-  private static final String SPOT = withPod(WEB, "nodeSelector: {karpenter.sh/capacity-type: spot}");
+  private static final String SPOT =
+      withPod(WEB, "nodeSelector: {karpenter.sh/capacity-type: spot}");
 
   private static String service(String annotations, String type) {
-    return edit(WEB, "Service\nmetadata:\n", "Service\nmetadata:\n  annotations: {%s}\n".formatted(annotations))
+    return edit(
+            WEB,
+            "Service\nmetadata:\n",
+            "Service\nmetadata:\n  annotations: {%s}\n".formatted(annotations))
         + "  type: %s\n".formatted(type);
   }
 
   private static String ingress(String type, String annotations) {
-    String spec = "{ingressClassName: '%s', rules: [{http: {paths: [{backend: {service: {name: web}}}]}}]}";
+    String spec =
+        "{ingressClassName: '%s', rules: [{http: {paths: [{backend: {service: {name: web}}}]}}]}";
     return object("networking.k8s.io/v1", "Ingress", spec.formatted(type))
         .replace("{name: lock}", "{name: front, annotations: {%s}}".formatted(annotations));
   }
 
   private static String route(String gatewayClass) {
-    return object("gateway.networking.k8s.io/v1", "Gateway", "{gatewayClassName: %s}".formatted(gatewayClass))
-        + object("gateway.networking.k8s.io/v1", "GRPCRoute", "{parentRefs: [{name: lock}], rules: [{backendRefs: [{name: web}]}]}");
+    return object(
+            "gateway.networking.k8s.io/v1",
+            "Gateway",
+            "{gatewayClassName: %s}".formatted(gatewayClass))
+        + object(
+            "gateway.networking.k8s.io/v1",
+            "GRPCRoute",
+            "{parentRefs: [{name: lock}], rules: [{backendRefs: [{name: web}]}]}");
   }
 
   private static String binding(String spec) {
-    return object("elbv2.k8s.aws/v1beta1", "TargetGroupBinding", "{serviceRef: {name: web}, %s}".formatted(spec));
+    return object(
+        "elbv2.k8s.aws/v1beta1",
+        "TargetGroupBinding",
+        "{serviceRef: {name: web}, %s}".formatted(spec));
   }
 
   static Stream<Arguments> balancers() {
-    String autoMode = object("networking.k8s.io/v1", "IngressClass", "{controller: eks.amazonaws.com/alb}");
-    String awsGateway = object("gateway.networking.k8s.io/v1", "GatewayClass", "{controllerName: gateway.k8s.aws/alb}");
+    String autoMode =
+        object("networking.k8s.io/v1", "IngressClass", "{controller: eks.amazonaws.com/alb}");
+    String awsGateway =
+        object(
+            "gateway.networking.k8s.io/v1",
+            "GatewayClass",
+            "{controllerName: gateway.k8s.aws/alb}");
     return Stream.of(
         arguments("nlb", service(AWS + "nlb-target-type: ' IP'", "LoadBalancer")),
         arguments("nlb", service(AWS + "type: nlb-ip", "LoadBalancer")),
-        arguments("nlb", WEB + "  type: LoadBalancer\n  loadBalancerClass: eks.amazonaws.com/nlb\n"),
+        arguments(
+            "nlb", WEB + "  type: LoadBalancer\n  loadBalancerClass: eks.amazonaws.com/nlb\n"),
         arguments("nlb", WEB + binding("targetType: ip")),
         arguments("alb", WEB + binding("targetGroupProtocol: HTTPS")),
         arguments("alb", NODE_PORT + ingress("alb", TARGETS + "ip")),
-        arguments("alb", service(TARGETS + "ip", "NodePort") + ingress("alb", TARGETS + "instance")),
+        arguments(
+            "alb", service(TARGETS + "ip", "NodePort") + ingress("alb", TARGETS + "instance")),
         arguments("alb", NODE_PORT + ingress("lock", "") + autoMode),
         arguments("alb", WEB + route("lock") + awsGateway),
         arguments("gke", service("cloud.google.com/neg: '{\"ingress\": true}'", "ClusterIP")),
         arguments("gke", WEB + ingress("", "kubernetes.io/ingress.class: gce")),
         arguments("gke", WEB + route("gke-l7-rilb")),
         arguments("agic", WEB + ingress("azure-application-gateway", "")),
-        arguments("agic", WEB + ingress("", "kubernetes.io/ingress.class: azure/application-gateway")),
+        arguments(
+            "agic", WEB + ingress("", "kubernetes.io/ingress.class: azure/application-gateway")),
         arguments("", service(AWS + "type: nlb", "LoadBalancer")),
         arguments("", service(AWS + "nlb-target-type: ip", "ClusterIP")),
         arguments("", NODE_PORT + ingress("alb", "")),
@@ -89,28 +111,44 @@ class CluesTest {
     assertThat(variable(proxy(run.out()), "DRAIN_BALANCER")).isEqualTo(preset);
     assertThat(run.err().contains("straight to its pods")).isEqualTo(!preset.isEmpty());
     assertThat(audit(run.out()).output()).startsWith("protected ");
-    assertThat(audit(unheeded).out()).containsPattern(preset.isEmpty() ? "^protected" : "(?s)^faulty.*--set=balancer=" + preset);
+    assertThat(audit(unheeded).out())
+        .containsPattern(preset.isEmpty() ? "^protected" : "(?s)^faulty.*--set=balancer=" + preset);
   }
 
   static Stream<Arguments> lags() {
-    String named = edit(HEADLESS, "Deployment\nmetadata:\n  name: web\nspec:\n", "StatefulSet\nmetadata:\n  name: web\nspec:\n  serviceName: web\n");
+    String named =
+        edit(
+            HEADLESS,
+            "Deployment\nmetadata:\n  name: web\nspec:\n",
+            "StatefulSet\nmetadata:\n  name: web\nspec:\n  serviceName: web\n");
     return Stream.of(
         arguments("35s", HEADLESS),
         arguments("35s", WEB + object("v1", "Service", "{clusterIP: None, selector: {app: web}}")),
         arguments("35s", named.replace("serviceName: web", "serviceName: peers")),
         arguments("", named),
         arguments("", HEADLESS + "  publishNotReadyAddresses: true\n"),
-        arguments("95s", withApp(WEB, "env: [{name: EUREKA_CLIENT_SERVICEURL_DEFAULTZONE, value: x}]")),
-        arguments("45s", withApp(WEB, "env: [{name: spring.cloud.nacos.discovery.server-addr, value: x}]")),
-        arguments("", withApp(WEB, "env: [{name: EUREKA_URL, value: x}, {name: EUREKA_CLIENT_ENABLED, value: 'False'}]")),
-        arguments("", withApp(WEB, "env: [{name: CONSULTANT, value: x}, {name: NACOS_CONFIG_ADDR, value: x}]")));
+        arguments(
+            "95s", withApp(WEB, "env: [{name: EUREKA_CLIENT_SERVICEURL_DEFAULTZONE, value: x}]")),
+        arguments(
+            "45s",
+            withApp(WEB, "env: [{name: spring.cloud.nacos.discovery.server-addr, value: x}]")),
+        arguments(
+            "",
+            withApp(
+                WEB,
+                "env: [{name: EUREKA_URL, value: x}, {name: EUREKA_CLIENT_ENABLED, value: 'False'}]")),
+        arguments(
+            "",
+            withApp(
+                WEB, "env: [{name: CONSULTANT, value: x}, {name: NACOS_CONFIG_ADDR, value: x}]")));
   }
 
   @ParameterizedTest(name = "{index}: {0}")
   @MethodSource("lags")
   void clientsThatCacheAddressesGetTheirTime(String settle, String plain) {
     assertThat(variable(proxy(injectSoundly(plain).out()), "DRAIN_SETTLE_MIN")).isEqualTo(settle);
-    assertThat(check(inject(plain, "--set=settle.min=6").output()).output().contains("-cache]")).isEqualTo(!settle.isEmpty());
+    assertThat(check(inject(plain, "--set=settle.min=6").output()).output().contains("-cache]"))
+        .isEqualTo(!settle.isEmpty());
   }
 
   @Test
@@ -164,7 +202,10 @@ class CluesTest {
           """)
   void anAutoscalersNewThresholdIsSaid(String metric, String said) {
     String scaler = "{scaleTargetRef: {kind: Deployment, name: web}, %s}".formatted(metric);
-    Run run = injectSoundly(withApp(WEB, "resources: {requests: {cpu: 100m}}") + object("autoscaling/v2", "HorizontalPodAutoscaler", scaler));
+    Run run =
+        injectSoundly(
+            withApp(WEB, "resources: {requests: {cpu: 100m}}")
+                + object("autoscaling/v2", "HorizontalPodAutoscaler", scaler));
 
     for (String text : List.of(run.err(), audit(run.out()).output())) {
       assertThat(text).matches(said == null ? "(?s)(?!.*Autoscaler).*" : "(?s).*" + said + ".*");

@@ -63,7 +63,8 @@ class ExamplesTest {
 
     String again = Run.inject(plain, (options + " --set=stop.reserve=30").split(" ")).output();
 
-    assertThat(withoutChoices(Run.inject(example).output()).replaceAll(" +name: app-.*\n", "")).isEqualTo(example);
+    assertThat(withoutChoices(Run.inject(example).output()).replaceAll(" +name: app-.*\n", ""))
+        .isEqualTo(example);
     assertThat(workload(again).redirector()).isEqualTo(workload(example).redirector());
     assertThat(proxy(again)).isEqualTo(proxy(example));
     assertThat(proxy(again).get("image")).isEqualTo(INJECTED.get("image"));

@@ -42,7 +42,8 @@ class InjectTest {
     Run run = injectSoundly(WEB);
 
     assertThat(withoutChoices(run.out())).isEqualTo(resource("web-injected.yaml"));
- assertThat(run.out()).contains("choices: '{\"routing\": \"redirect\", \"ports\": \"28000:8080\"");
+    assertThat(run.out())
+        .contains("choices: '{\"routing\": \"redirect\", \"ports\": \"28000:8080\"");
     assertThat(run.err())
         .contains(
             "Protected 1 of 1 workload.",
@@ -96,7 +97,8 @@ class InjectTest {
   void injectingAgainWithAnotherImageChangesOnlyTheImage() {
     String injected = inject(WEB).output();
 
-    assertThat(withoutChoices(inject(injected, "--image", "drain-proxy:9").output())).isEqualTo(withoutChoices(injected).replace(SidecarImage.DEFAULT.name(), "drain-proxy:9"));
+    assertThat(withoutChoices(inject(injected, "--image", "drain-proxy:9").output()))
+        .isEqualTo(withoutChoices(injected).replace(SidecarImage.DEFAULT.name(), "drain-proxy:9"));
   }
 
   @ParameterizedTest
@@ -175,6 +177,15 @@ class InjectTest {
         edit(empties, "      labels:\n", "      annotations: {}\n      labels:\n")
             .replace(" # none", ""));
     assertThat(inject(empties).output()).contains("# none");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", " null", " ~"})
+  void nullsThatHelmLeavesComeBackAsTheyWere(String value) {
+    String fields = "terminationGracePeriodSeconds:%1$s\ninitContainers:%1$s".formatted(value);
+    String nulls = withApp(withPod(WEB, fields), "lifecycle:" + value);
+
+    injectSoundly(edit(nulls, "      labels:\n", "      annotations:" + value + "\n      labels:\n"));
   }
 
   static Stream<Arguments> leftAlone() {

@@ -106,8 +106,12 @@ class MeshTest {
     assertThat(injectSoundly(WEB).out()).doesNotContain("istio", "linkerd");
     assertThat(injectSoundly(WEB + ISTIO).out()).doesNotContain("linkerd");
     assertThat(annotation(linkerd, SKIPPED)).isEqualTo("4567,4568,27901");
-    assertThat(annotation(linkerd, SKIPPED, "--mesh-skips=Linkerd=25, 26")).isEqualTo("25,26,27901");
-    assertThat(annotation(linkerd + map.formatted("linkerd-config", "ignoreInboundPorts: 25"), SKIPPED)).isEqualTo("25,27901");
+    assertThat(annotation(linkerd, SKIPPED, "--mesh-skips=Linkerd=25, 26"))
+        .isEqualTo("25,26,27901");
+    assertThat(
+            annotation(
+                linkerd + map.formatted("linkerd-config", "ignoreInboundPorts: 25"), SKIPPED))
+        .isEqualTo("25,27901");
     assertThat(annotation(WEB + ISTIO + istio, Mesh.ISTIO.skipKey())).isEqualTo("81,27901");
   }
 }

@@ -31,10 +31,12 @@ class NoOverclaimTest {
 
   @Test
   void aMissingReadinessProbeStaysAFindingAndAHelpersDoesNotCount() {
-    String helper = "        - {name: logs, readinessProbe: {tcpSocket: {port: 2020}}, ports: [{containerPort: 2020}]}\n";
+    String helper =
+        "        - {name: logs, readinessProbe: {tcpSocket: {port: 2020}}, ports: [{containerPort: 2020}]}\n";
     String plain = edit(WEB, "readinessProbe", "livenessProbe");
 
-    for (String each : List.of(plain, edit(plain, "\n      # Spread", helper + "\n      # Spread"))) {
+    for (String each :
+        List.of(plain, edit(plain, "\n      # Spread", helper + "\n      # Spread"))) {
       Run run = injectSoundly(each);
       assertThat(run.err()).contains("no readiness probe");
       assertThat(audit(run.out()).out()).startsWith("faulty ").contains("[no-readiness]");
@@ -45,19 +47,31 @@ class NoOverclaimTest {
   @CsvSource({"redirect, '28000:9090,28001:8080'", "port, '8000:9090,8001:8080'"})
   void aDeclaredPortIsRelayedThoughOnlyAMetricsServiceIsGiven(String routing, String ports) {
     String plain =
-        edit(edit(WEB, PORT, PORT + "            - {name: http-metrics, containerPort: 9090}\n"), "targetPort: http", "targetPort: http-metrics");
+        edit(
+            edit(WEB, PORT, PORT + "            - {name: http-metrics, containerPort: 9090}\n"),
+            "targetPort: http",
+            "targetPort: http-metrics");
 
     assertThat(audit(plain).out()).startsWith("exposed ");
-    assertThat(variable(proxy(injectSoundly(plain, "--routing", routing).out()), "DRAIN_PORTS")).isEqualTo(ports);
-    assertThat(audit(inject(plain).output().replace(",28001:8080", "")).out()).contains("[port-unrelayed]", "$ ");
+    assertThat(variable(proxy(injectSoundly(plain, "--routing", routing).out()), "DRAIN_PORTS"))
+        .isEqualTo(ports);
+    assertThat(audit(inject(plain).output().replace(",28001:8080", "")).out())
+        .contains("[port-unrelayed]", "$ ");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"/prestop-deregister.sh", "pm2 delete all", "kill -QUIT 1"})
   void theSideOfAHookIsAskedAndNeverGuessed(String script) {
-    String out = audit(withApp(WEB, "lifecycle: {preStop: {exec: {command: [sh, -c, '%s']}}}".formatted(script))).out();
+    String out =
+        audit(
+                withApp(
+                    WEB,
+                    "lifecycle: {preStop: {exec: {command: [sh, -c, '%s']}}}".formatted(script)))
+            .out();
 
-    assertThat(out).contains("before if it deregisters, or after if it stops the app").doesNotContain("$ ");
+    assertThat(out)
+        .contains("before if it deregisters, or after if it stops the app")
+        .doesNotContain("$ ");
   }
 
   @ParameterizedTest
@@ -70,7 +84,11 @@ class NoOverclaimTest {
         "{name: a, image: drain-proxy}"
       })
   void aContainerThatRunsAnotherCommandIsNoSidecar(String containers) {
-    String job = object("batch/v1", "CronJob", "{jobTemplate: {spec: {template: {spec: {containers: [%s]}}}}}".formatted(containers));
+    String job =
+        object(
+            "batch/v1",
+            "CronJob",
+            "{jobTemplate: {spec: {template: {spec: {containers: [%s]}}}}}".formatted(containers));
 
     assertThat(uninject(job).output()).isEqualTo(job);
     assertThat(inject(job, "--strict").output()).isEqualTo(job);
@@ -79,10 +97,17 @@ class NoOverclaimTest {
 
   @Test
   void oneRunNamesEveryObstacleAndSaysWhatTheyShareOnce() {
-    String hard = withApp(Samples.restricted(UNNAMED), "lifecycle: {preStop: {exec: {command: [quit]}}}") + "    - port: 81\n";
+    String hard =
+        withApp(Samples.restricted(UNNAMED), "lifecycle: {preStop: {exec: {command: [quit]}}}")
+            + "    - port: 81\n";
 
     assertThat(leftAlone(hard + policy("[{port: 8080}]") + "---\n" + hard.replace("web", "other")))
-        .contains("targets port 8080", "targets port 81", "NetworkPolicy/lock", "hook of its own", "Deployment/other")
+        .contains(
+            "targets port 8080",
+            "targets port 81",
+            "NetworkPolicy/lock",
+            "hook of its own",
+            "Deployment/other")
         .containsOnlyOnce("Pod Security");
   }
 
@@ -91,7 +116,10 @@ class NoOverclaimTest {
     return Stream.of(
         withPod(NUMERIC, "hostNetwork: true").replace("8080", "6379").replace("http\n", "data\n"),
         WEB.replace(": http\n", ": metrics\n"),
-        edit(WEB.replace(": http\n", ": http-metrics\n"), PORT, PORT + "            - {name: healthz, containerPort: 8081}\n"),
+        edit(
+            WEB.replace(": http\n", ": http-metrics\n"),
+            PORT,
+            PORT + "            - {name: healthz, containerPort: 8081}\n"),
         edit(portless, "apps/v1\nkind: Deployment", "batch/v1\nkind: Job"),
         portless);
   }
@@ -115,7 +143,10 @@ class NoOverclaimTest {
   @Test
   void whatTheProxyCannotSeeIsOnlyPartlyProtected() {
     String tls = inject(edit(WEB, "path: /health", "scheme: HTTPS")).output();
-    String hidden = inject(WEB).output().replace("value: \"28000:8080\"", "valueFrom: {secretKeyRef: {name: s}}");
+    String hidden =
+        inject(WEB)
+            .output()
+            .replace("value: \"28000:8080\"", "valueFrom: {secretKeyRef: {name: s}}");
 
     for (String manifest : List.of(tls, hidden)) {
       assertThat(audit(manifest).out()).startsWith("partial ");

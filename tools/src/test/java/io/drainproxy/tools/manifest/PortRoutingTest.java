@@ -134,7 +134,6 @@ class PortRoutingTest {
     assertThat(variable(proxy(out), "DRAIN_PORTS")).isEqualTo("8001:8000");
     assertThat(variable(proxy(out), "DRAIN_ADMIN_PORT")).isEqualTo("27902");
     assertThat(variable(proxy(out), "DRAIN_METRICS_PORT")).isEmpty();
-    
   }
 
   @Test

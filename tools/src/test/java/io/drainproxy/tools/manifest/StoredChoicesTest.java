@@ -36,12 +36,14 @@ class StoredChoicesTest {
   @Test
   void aWorkloadCanBeInjectedAgainWithoutTheObjectsAroundIt() {
     String around =
-        Samples.namespace("annotations: {linkerd.io/inject: enabled, config.linkerd.io/skip-inbound-ports: '25'}")
+        Samples.namespace(
+                "annotations: {linkerd.io/inject: enabled, config.linkerd.io/skip-inbound-ports: '25'}")
             + object("v1", "ResourceQuota", "{hard: {limits.cpu: 8}}")
             + object("elbv2.k8s.aws/v1beta1", "TargetGroupBinding", "{serviceRef: {name: web}}");
     String alone = injectSoundly(WEB + "    - port: 81\n" + around).out().split("---\n")[0];
 
-    assertThat(alone).contains("value: nlb", "28001:81", "cpu: 500m", "25,27901", "wait-before-exit");
+    assertThat(alone)
+        .contains("value: nlb", "28001:81", "cpu: 500m", "25,27901", "wait-before-exit");
     assertThat(inject(alone).output()).isEqualTo(alone);
   }
 
@@ -49,8 +51,11 @@ class StoredChoicesTest {
   void aChoiceThatEqualsTheDefaultIsStillAChoice() {
     String chosen = inject(WEB, "--set=grace-period=60").output();
 
-    assertThat(workload(inject(chosen, "--set=stop.reserve=10").output()).graceSeconds()).isEqualTo(60);
-    assertThat(workload(inject(inject(WEB).output(), "--set=stop.reserve=10").output()).graceSeconds()).isEqualTo(40);
+    assertThat(workload(inject(chosen, "--set=stop.reserve=10").output()).graceSeconds())
+        .isEqualTo(60);
+    assertThat(
+            workload(inject(inject(WEB).output(), "--set=stop.reserve=10").output()).graceSeconds())
+        .isEqualTo(40);
   }
 
   @ParameterizedTest
@@ -69,18 +74,25 @@ class StoredChoicesTest {
     assertThat(variable(proxy(out), "DRAIN_SETTLE_IGNORE")).isEqualTo("/a,/b");
     assertThat(variable(proxy(without), "DRAIN_BALANCER")).isEqualTo("gke");
     assertThat(without).doesNotContain("DRAIN_SETTLE_IGNORE");
-    assertThat(check(edit(out, "/a,/b", "/c")).output()).contains("which drainproxy.io/settings asks for");
+    assertThat(check(edit(out, "/a,/b", "/c")).output())
+        .contains("which drainproxy.io/settings asks for");
   }
 
   @ParameterizedTest
-  @CsvSource({"alb, expected KEY=VALUE", "ports=1:2, works the ports out", "balancer=f5, expected one of"})
+  @CsvSource({
+    "alb, expected KEY=VALUE",
+    "ports=1:2, works the ports out",
+    "balancer=f5, expected one of"
+  })
   void aBadAnnotationIsNamed(String value, String cause) {
-    assertThat(inject(withAnnotations(WEB, "drainproxy.io/settings: " + value)).refusal()).contains("Deployment/web", cause);
+    assertThat(inject(withAnnotations(WEB, "drainproxy.io/settings: " + value)).refusal())
+        .contains("Deployment/web", cause);
   }
 
   @Test
   void aSidecarWhosePortsWereLedByHandTakesSettingsAndKeepsThem() {
-    String byHand = edit(read(EXAMPLES.resolve("native-sidecar.yaml")), "targetPort: http", "targetPort: 8000");
+    String byHand =
+        edit(read(EXAMPLES.resolve("native-sidecar.yaml")), "targetPort: http", "targetPort: 8000");
     String out = inject(byHand, "--strict", "--set=settle.min=9").output();
 
     assertThat(variable(proxy(out), "DRAIN_SETTLE_MIN")).isEqualTo("9");
@@ -105,21 +117,27 @@ class StoredChoicesTest {
       assertThat(sidecar.node().get("image").text()).isEqualTo(SidecarImage.DEFAULT.name());
       assertThat(after.get(i).apps()).isEqualTo(before.get(i).apps());
       assertThat(after.get(i).routing()).isEqualTo(before.get(i).routing());
-      for (String field : List.of("resources", "volumeMounts", "lifecycle", "restartPolicy", "ports")) {
-        assertThat(sidecar.node().get(field)).isEqualTo(before.get(i).proxy().orElseThrow().node().get(field));
+      for (String field :
+          List.of("resources", "volumeMounts", "lifecycle", "restartPolicy", "ports")) {
+        assertThat(sidecar.node().get(field))
+            .isEqualTo(before.get(i).proxy().orElseThrow().node().get(field));
       }
-      assertThat(after.get(i).annotation("config.linkerd.io/skip-inbound-ports").text()).isEqualTo("9901");
+      assertThat(after.get(i).annotation("config.linkerd.io/skip-inbound-ports").text())
+          .isEqualTo("9901");
     }
     assertThat(inject(upgraded).output()).isEqualTo(upgraded);
     for (String manifest : List.of(old, upgraded)) {
       assertThat(check(manifest).output()).contains("0 faults in " + before.size());
-      assertThat(uninject(manifest).output()).isEqualTo(resource("release-" + release + "/options.plain.yaml"));
+      assertThat(uninject(manifest).output())
+          .isEqualTo(resource("release-" + release + "/options.plain.yaml"));
     }
   }
 
   @Test
   void anUpgradeHeedsAClueThatTheEarlierReleaseMissed() {
-    String old = resource("release-0.2.0/options.yaml").replace("selector: {app: meshed}", "selector: {app: meshed}\n  clusterIP: None");
+    String old =
+        resource("release-0.2.0/options.yaml")
+            .replace("selector: {app: meshed}", "selector: {app: meshed}\n  clusterIP: None");
 
     assertThat(audit(old).out()).contains("[dns-cache]");
     assertThat(audit(inject(old).output()).out()).doesNotContain("[dns-cache]");

@@ -51,7 +51,8 @@ class TlsSecretTest {
 
     String second = Run.inject(first, "--tls-secret", "new").output();
 
-    assertThat(withoutChoices(second)).isEqualTo(withoutChoices(first).replace("/old", "/new").replace(": old", ": new"));
+    assertThat(withoutChoices(second))
+        .isEqualTo(withoutChoices(first).replace("/old", "/new").replace(": old", ": new"));
     assertThat(Run.uninject(second).output()).isEqualTo(WEB);
   }
 
@@ -109,14 +110,19 @@ class TlsSecretTest {
 
     assertThat(source.get("optional").isTrue()).isTrue();
     assertThat(source.get("items").items())
-        .contains(yaml("{key: tls.key, path: tls.key}"), yaml("{key: server-key.pem, path: tls.key}"));
+        .contains(
+            yaml("{key: tls.key, path: tls.key}"), yaml("{key: server-key.pem, path: tls.key}"));
     assertThat(audit(out).out()).contains("cannot see whether Secret/own holds the key");
   }
 
   @Test
   void theNamesOfTheFilesAreTakenFromTheSecretOrFromTheAppsUseOfIt() {
-    String secret = "---\nkind: Secret\nmetadata: {name: web-tls}\ndata: {ca: a, cert: a, key: a}\n";
-    String used = withApp(MOUNTING, "args: [--cert=/c/cert, --key=/c/key]\nvolumeMounts: [{name: certs, mountPath: /c/}]");
+    String secret =
+        "---\nkind: Secret\nmetadata: {name: web-tls}\ndata: {ca: a, cert: a, key: a}\n";
+    String used =
+        withApp(
+            MOUNTING,
+            "args: [--cert=/c/cert, --key=/c/key]\nvolumeMounts: [{name: certs, mountPath: /c/}]");
 
     for (String plain : List.of(WEB + secret, used)) {
       Node sidecar = proxy(Run.injectSoundly(plain, "--tls-secret=web-tls").out());

@@ -14,7 +14,8 @@ record NewPod(String name, double ready, boolean isProbed) {
     boolean probed =
         pod.items("spec", "containers").stream()
             .filter(container -> !container.text("name").equals(Container.PROXY))
-            .anyMatch(container -> container.has("readinessProbe") || container.has("startupProbe"));
+            .anyMatch(
+                container -> container.has("readinessProbe") || container.has("startupProbe"));
     return new NewPod(pod.name(), ready, probed);
   }
 }

@@ -25,7 +25,7 @@ final class Replacement implements Watch.Listener {
   private final Set<String> ready = new HashSet<>();
   private final Set<String> seen = new HashSet<>();
   private final List<NewPod> newcomers = new ArrayList<>();
- private boolean begun;
+  private boolean begun;
 
   Replacement(Target target, Progress progress, DoubleSupplier clock) {
     this.target = target;
@@ -57,7 +57,7 @@ final class Replacement implements Watch.Listener {
       ready.remove(pod.uid());
     } else if (ready.add(pod.uid()) && begun && seen.add(pod.uid())) {
       newcomers.add(NewPod.of(pod, clock.getAsDouble()));
- progress.event(pod.name() + " is ready");
+      progress.event(pod.name() + " is ready");
     }
     OldPod before = old.get(pod.uid());
     if (begun && before != null && !before.isGone() && (deleted || Pods.isStopping(pod))) {
@@ -79,10 +79,10 @@ final class Replacement implements Watch.Listener {
   }
 
   synchronized List<NewPod> newPods() {
- return List.copyOf(newcomers);
- }
+    return List.copyOf(newcomers);
+  }
 
- private OldPod stopping(OldPod before, Json pod, boolean gone) {
+  private OldPod stopping(OldPod before, Json pod, boolean gone) {
     double now = clock.getAsDouble();
     Optional<PodReport> report = Pods.report(pod).or(before::report);
     if (!before.isDeleted()) {

@@ -17,7 +17,7 @@ public final class Verdict {
   final Tally tally;
   final List<OldPod> pods;
   final List<NewPod> newPods;
- final double seconds;
+  final double seconds;
   private final Optional<String> trouble;
 
   /** The ordinal is the exit code. */
@@ -28,11 +28,17 @@ public final class Verdict {
   }
 
   /** Takes, as {@code trouble}, what kept the drill from seeing the change through. */
-  Verdict(Target target, Tally tally, List<OldPod> pods, List<NewPod> newPods, double seconds, Optional<String> trouble) {
+  Verdict(
+      Target target,
+      Tally tally,
+      List<OldPod> pods,
+      List<NewPod> newPods,
+      double seconds,
+      Optional<String> trouble) {
     this.target = target;
     this.tally = tally;
     this.pods = pods;
- this.newPods = newPods;
+    this.newPods = newPods;
     this.seconds = seconds;
     this.trouble = trouble;
   }
@@ -88,7 +94,9 @@ public final class Verdict {
    * @param pod empty for the losses at times when none was
    */
   List<Tally.Loss> lossesOf(Optional<OldPod> pod) {
-    return tally.losses().stream().filter(loss -> !isOfNewPod(loss) && stoppingAt(loss.seconds()).equals(pod)).toList();
+    return tally.losses().stream()
+        .filter(loss -> !isOfNewPod(loss) && stoppingAt(loss.seconds()).equals(pod))
+        .toList();
   }
 
   List<Tally.Loss> lossesOfNewPods() {
@@ -96,15 +104,19 @@ public final class Verdict {
   }
 
   /**
-   * Once a new pod takes requests, a bad answer is its own if nothing probes it, or if the old pod's
-   * sidecar saw no loss. An unprobed one also gets the blame when no old pod is stopping.
+   * Once a new pod takes requests, a bad answer is its own if nothing probes it, or if the old
+   * pod's sidecar saw no loss. An unprobed one also gets the blame when no old pod is stopping.
    */
   private boolean isOfNewPod(Tally.Loss loss) {
-    List<NewPod> serving = newPods.stream().filter(pod -> loss.seconds() >= pod.ready() - OldPod.NEWS_DELAY).toList();
+    List<NewPod> serving =
+        newPods.stream().filter(pod -> loss.seconds() >= pod.ready() - OldPod.NEWS_DELAY).toList();
     boolean unprobed = serving.stream().anyMatch(pod -> !pod.isProbed());
     Optional<OldPod> stopping = stoppingAt(loss.seconds());
-    boolean cleared = stopping.flatMap(OldPod::report).filter(report -> !report.showsLoss()).isPresent();
-    return loss.wasAnswered() ? unprobed || (cleared && !serving.isEmpty()) : unprobed && stopping.isEmpty();
+    boolean cleared =
+        stopping.flatMap(OldPod::report).filter(report -> !report.showsLoss()).isPresent();
+    return loss.wasAnswered()
+        ? unprobed || (cleared && !serving.isEmpty())
+        : unprobed && stopping.isEmpty();
   }
 
   List<String> advice() {

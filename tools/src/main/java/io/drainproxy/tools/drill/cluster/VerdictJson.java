@@ -29,7 +29,7 @@ final class VerdictJson {
     json.putAll(verdict.tally.asJson(target.clients().paths().keySet()));
     json.put("old_pods", verdict.pods.stream().map(pod -> pod(verdict, pod)).toList());
     json.put("lost_by_new_pods", verdict.lossesOfNewPods().size());
- json.put("advice", verdict.advice());
+    json.put("advice", verdict.advice());
     return new Json(json);
   }
 

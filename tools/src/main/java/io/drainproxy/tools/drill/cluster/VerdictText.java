@@ -57,10 +57,10 @@ final class VerdictText {
           .forEach(exchange -> lines.add(label("") + " ".repeat(9) + exchange));
     }
     int ofNew = verdict.lossesOfNewPods().size();
- if (ofNew > 0) {
- lines.add(label("New pods") + count(ofNew));
- }
- int others = verdict.lossesOf(Optional.empty()).size();
+    if (ofNew > 0) {
+      lines.add(label("New pods") + count(ofNew));
+    }
+    int others = verdict.lossesOf(Optional.empty()).size();
     if (others > 0) {
       lines.add(label("  " + NO_POD) + count(others));
     }

@@ -17,9 +17,7 @@ public final class Tally {
   private int reuses;
   private int jobsFinished;
 
-  /**
-   * A request that failed, at a time of the run's {@link Stopwatch}.
-   */
+  /** A request that failed, at a time of the run's {@link Stopwatch}. */
   public record Loss(ClientKind kind, String cause, double seconds) {
     static final String ANSWERED = "answered ";
 

@@ -33,7 +33,10 @@ public final class ClusterReader {
           "cronjobs.batch",
           SERVICES,
           "networkpolicies.networking.k8s.io",
-          "ingresses.networking.k8s.io", "ingressclasses.networking.k8s.io", "horizontalpodautoscalers.autoscaling", "limitranges",
+          "ingresses.networking.k8s.io",
+          "ingressclasses.networking.k8s.io",
+          "horizontalpodautoscalers.autoscaling",
+          "limitranges",
           "resourcequotas",
           "validatingwebhookconfigurations.admissionregistration.k8s.io",
           "mutatingwebhookconfigurations.admissionregistration.k8s.io",
@@ -43,7 +46,15 @@ public final class ClusterReader {
   /** A cluster that lacks one of these has no such object, so nothing is missed. */
   public static final List<String> ADD_ONS =
       List.of(
-          "rollouts.argoproj.io","gatewayclasses.gateway.networking.k8s.io","gateways.gateway.networking.k8s.io","httproutes.gateway.networking.k8s.io","grpcroutes.gateway.networking.k8s.io","tlsroutes.gateway.networking.k8s.io","tcproutes.gateway.networking.k8s.io","targetgroupbindings.elbv2.k8s.aws", "targetgroupbindings.eks.amazonaws.com",
+          "rollouts.argoproj.io",
+          "gatewayclasses.gateway.networking.k8s.io",
+          "gateways.gateway.networking.k8s.io",
+          "httproutes.gateway.networking.k8s.io",
+          "grpcroutes.gateway.networking.k8s.io",
+          "tlsroutes.gateway.networking.k8s.io",
+          "tcproutes.gateway.networking.k8s.io",
+          "targetgroupbindings.elbv2.k8s.aws",
+          "targetgroupbindings.eks.amazonaws.com",
           "authorizationpolicies.security.istio.io",
           "peerauthentications.security.istio.io",
           "sidecars.networking.istio.io",

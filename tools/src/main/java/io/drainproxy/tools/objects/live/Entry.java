@@ -13,13 +13,12 @@ import java.util.stream.Stream;
  * @param root an object of a kind that the rules know, whose pod is the one that really runs
  * @param source the object that holds its template
  * @param operator what would undo a change to that object, or holds a template that is out of reach
- 
  */
-public record Entry(
-    Key key, Node root, Key source, Optional<Key> operator, PodGroup pods) {
+public record Entry(Key key, Node root, Key source, Optional<Key> operator, PodGroup pods) {
   static Entry of(Key key, Node object, Key source, Optional<Key> owner, PodGroup pods) {
     object.get("metadata").remove("ownerReferences");
-    boolean isKnown = Workload.podOf(new Resource(object)).get("spec", Container.ORDINARY).isPresent();
+    boolean isKnown =
+        Workload.podOf(new Resource(object)).get("spec", Container.ORDINARY).isPresent();
     Node root = isKnown ? object : asPod(key, object.get("spec", "template"), pods);
     Optional<Key> operator = isKnown ? owner : owner.or(() -> Optional.of(key));
     Node template = Workload.podOf(new Resource(root));
@@ -28,7 +27,10 @@ public record Entry(
       pods.setAdmitted(
           pod.hasSidecar()
               && Stream.of(Container.ORDINARY, Container.INIT)
-                  .flatMap(list -> template.get("spec", list).items().stream().map(it -> new Container(list, it)))
+                  .flatMap(
+                      list ->
+                          template.get("spec", list).items().stream()
+                              .map(it -> new Container(list, it)))
                   .noneMatch(Container::isProxy));
       LivePod.apply(pod, template, pods.isAdmitted());
     }

@@ -37,11 +37,11 @@ public final class Inventory {
   private final Map<Key, Key> templateSources = new HashMap<>();
   private final List<Supplier<Node>> surroundings = new ArrayList<>();
   private final SpoiledDrains drains;
- private final Instant since;
+  private final Instant since;
 
   public Inventory(Instant now) {
     since = now.minus(RECENT);
- drains = new SpoiledDrains(since);
+    drains = new SpoiledDrains(since);
   }
 
   /** Adds an object from the API server. */
@@ -83,8 +83,9 @@ public final class Inventory {
       templateSources.put(key, source);
       partOf.put(source, key);
     }
-    PodTrouble.ofController(object).ifPresent(it -> pods.computeIfAbsent(key, _ -> new PodGroup()).troubles().add(it));
- boolean isIdle = object.has("spec", "replicas") && object.integer("spec", "replicas") == 0;
+    PodTrouble.ofController(object)
+        .ifPresent(it -> pods.computeIfAbsent(key, _ -> new PodGroup()).troubles().add(it));
+    boolean isIdle = object.has("spec", "replicas") && object.integer("spec", "replicas") == 0;
     // Most of a fleet's objects are the ReplicaSets of former revisions.
     if (!(isPart && isIdle)) {
       controllers.add(new Controller(key, keep.apply(object), owner, isIdle));
@@ -135,9 +136,9 @@ public final class Inventory {
                         entries.add(
                             Entry.of(key, pod.tree().get(), key, Optional.of(key), group))));
     Map<Key, List<SpoiledDrains.Drain>> spoiled = drains();
- entries.forEach(it -> it.pods().setSpoiled(spoiled.getOrDefault(it.key(), List.of())));
- return entries;
- }
+    entries.forEach(it -> it.pods().setSpoiled(spoiled.getOrDefault(it.key(), List.of())));
+    return entries;
+  }
 
   /** Returns the recent spoiled drains of each workload. */
   private Map<Key, List<SpoiledDrains.Drain>> drains() {

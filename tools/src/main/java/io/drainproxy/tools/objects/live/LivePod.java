@@ -57,14 +57,16 @@ final class LivePod {
       annotations.put(Mesh.ISTIO_CONFIG, meshWide + annotations.get(Mesh.ISTIO_CONFIG).text());
     }
     if (mesh == Mesh.LINKERD) {
-      new Container(Container.ORDINARY, proxy).sleepSeconds()
+      new Container(Container.ORDINARY, proxy)
+          .sleepSeconds()
           .filter(_ -> !annotations.get(Mesh.LINKERD_WAIT).isPresent())
           .ifPresent(seconds -> annotations.put(Mesh.LINKERD_WAIT, seconds.toString()));
     }
     if (!annotations.get(mesh.skipKey()).isPresent()) {
- skipped(podSpec).ifPresent(ports -> annotations.put(mesh.skipKey(), ports));
- }
- Json originals = Json.parse(proxy.get("env").named("ISTIO_KUBE_APP_PROBERS").get("value").text());
+      skipped(podSpec).ifPresent(ports -> annotations.put(mesh.skipKey(), ports));
+    }
+    Json originals =
+        Json.parse(proxy.get("env").named("ISTIO_KUBE_APP_PROBERS").get("value").text());
     for (String list : List.of(Container.ORDINARY, Container.INIT)) {
       Node containers = template.get("spec", list);
       if (containers.named(mesh.container()).isPresent()) {
@@ -78,8 +80,17 @@ final class LivePod {
   private static Optional<String> skipped(Node podSpec) {
     return Stream.of("istio-init", "istio-validation", "linkerd-init")
         .map(name -> Container.words(podSpec.get(Container.INIT).named(name).get("args")))
-        .flatMap(args -> args.stream().dropWhile(it -> !it.matches("-d|--inbound-ports-to-ignore")).skip(1).limit(1))
-        .map(list -> Words.items(list).stream().filter(it -> !it.matches("150(20|21|90)|419[01]")).collect(Collectors.joining(",")))
+        .flatMap(
+            args ->
+                args.stream()
+                    .dropWhile(it -> !it.matches("-d|--inbound-ports-to-ignore"))
+                    .skip(1)
+                    .limit(1))
+        .map(
+            list ->
+                Words.items(list).stream()
+                    .filter(it -> !it.matches("150(20|21|90)|419[01]"))
+                    .collect(Collectors.joining(",")))
         .findFirst();
   }
 

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the running pods of one workload show. Only the newest of them is kept. */
 public final class PodGroup {
-  
 
   private int running;
   private int withSidecar;
@@ -44,7 +43,7 @@ public final class PodGroup {
 
   /** Leaves out a pod that has ended or is stopping: no rollout will meet it. */
   void add(Json pod, Function<Json, Supplier<Node>> keep, Instant since) {
- if (Pods.isStopping(pod)
+    if (Pods.isStopping(pod)
         || Set.of("Succeeded", "Failed").contains(pod.text("status", "phase"))) {
       return;
     }
@@ -52,8 +51,9 @@ public final class PodGroup {
         Stream.of(Container.ORDINARY, Container.INIT)
             .flatMap(list -> pod.items("spec", list).stream())
             .toList();
-    Optional<Json> sidecar = containers.stream().filter(it -> containers.size() > 1 && isSidecar(it)).findFirst();
- sidecar.ifPresent(it -> images.add(it.text("image")));
+    Optional<Json> sidecar =
+        containers.stream().filter(it -> containers.size() > 1 && isSidecar(it)).findFirst();
+    sidecar.ifPresent(it -> images.add(it.text("image")));
     running++;
     withSidecar += sidecar.isPresent() ? 1 : 0;
     ready += Pods.isReady(pod) ? 1 : 0;
@@ -78,7 +78,7 @@ public final class PodGroup {
     withSidecar += other.withSidecar;
     ready += other.ready;
     troubles.addAll(other.troubles);
- images.addAll(other.images);
+    images.addAll(other.images);
     whyNoRules.addAll(other.whyNoRules);
     other.newest().filter(sample -> isNewest(sample.age())).ifPresent(sample -> newest = sample);
   }

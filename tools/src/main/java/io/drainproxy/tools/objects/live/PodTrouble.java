@@ -24,25 +24,34 @@ public record PodTrouble(Cause cause, String container, boolean isOurs, String c
     REFUSED
   }
 
-  /** Reads one container's status. A pod keeps its last end for ever, so an old one is passed over. */
+  /**
+   * Reads one container's status. A pod keeps its last end for ever, so an old one is passed over.
+   */
   static Optional<PodTrouble> of(Json status, boolean isOurs, Instant since) {
     String name = status.text("name");
     BiFunction<Cause, String, Optional<PodTrouble>> found =
-        (cause, what) -> Optional.of(new PodTrouble(cause, name, isOurs, "container " + name + " " + what));
+        (cause, what) ->
+            Optional.of(new PodTrouble(cause, name, isOurs, "container " + name + " " + what));
     String waiting = status.text("state", "waiting", "reason");
     Json last = status.get("lastState", "terminated");
     // The API server writes times in UTC, so they compare as text.
-    boolean recent = !last.has("finishedAt") || last.text("finishedAt").compareTo(since.toString()) > 0;
+    boolean recent =
+        !last.has("finishedAt") || last.text("finishedAt").compareTo(since.toString()) > 0;
     if (waiting.contains("Image")) {
-      return found.apply(Cause.NO_IMAGE, "is in %s, for want of the image %s".formatted(waiting, status.text("image")));
+      return found.apply(
+          Cause.NO_IMAGE,
+          "is in %s, for want of the image %s".formatted(waiting, status.text("image")));
     } else if (recent && last.text("reason").equals("OOMKilled")) {
       return found.apply(Cause.OUT_OF_MEMORY, "was killed for want of memory");
     } else if (waiting.endsWith("BackOff") || waiting.contains("Err")) {
       return found.apply(Cause.FAILING, "is in " + waiting);
     } else if (status.integer("state", "terminated", "exitCode") != 0) {
       return found.apply(Cause.FAILING, "has failed");
-    } else if (recent && !status.has("state", "terminated") && status.integer("restartCount") >= MANY_RESTARTS) {
-      return found.apply(Cause.FAILING, "has been restarted %d times".formatted(status.integer("restartCount")));
+    } else if (recent
+        && !status.has("state", "terminated")
+        && status.integer("restartCount") >= MANY_RESTARTS) {
+      return found.apply(
+          Cause.FAILING, "has been restarted %d times".formatted(status.integer("restartCount")));
     }
     return Optional.empty();
   }
@@ -51,7 +60,10 @@ public record PodTrouble(Cause cause, String container, boolean isOurs, String c
   static Optional<PodTrouble> ofController(Json controller) {
     return controller.items("status", "conditions").stream()
         .filter(it -> it.text("type").equals("ReplicaFailure") && it.text("status").equals("True"))
-        .map(it -> new PodTrouble(Cause.REFUSED, "", false, "its new pods are refused: " + it.text("message")))
+        .map(
+            it ->
+                new PodTrouble(
+                    Cause.REFUSED, "", false, "its new pods are refused: " + it.text("message")))
         .findFirst();
   }
 }

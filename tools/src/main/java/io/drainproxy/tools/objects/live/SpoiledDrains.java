@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 
 /** The drains that lost something, as Events and termination messages still show them. */
 public final class SpoiledDrains {
-  
 
   /** The API server cuts a generated name here, and then adds five characters. */
   private static final int LONGEST_PREFIX = 58;
@@ -35,7 +34,7 @@ public final class SpoiledDrains {
   public record Drain(Key pod, Instant time, String account) {}
 
   SpoiledDrains(Instant since) {
- this.since = since;
+    this.since = since;
   }
 
   void addEvent(Json event) {

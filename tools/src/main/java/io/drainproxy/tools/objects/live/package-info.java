@@ -1,4 +1,7 @@
-/** Reads a cluster, and gathers each controller, its pods and their Events into one entry. It may use {@code objects}, {@code kube} and {@code reports}. */
+/**
+ * Reads a cluster, and gathers each controller, its pods and their Events into one entry. It may
+ * use {@code objects}, {@code kube} and {@code reports}.
+ */
 @NullMarked
 package io.drainproxy.tools.objects.live;
 

@@ -46,25 +46,31 @@ record BalancerSigns(ObjectTree tree, Resource service) {
       return Optional.of(CloudBalancer.NLB);
     }
     // GKE annotates every live Service for an Ingress, and adds the status once a NEG exists.
-    boolean asksForNeg = !service.root().get("metadata", "uid").isPresent() && negForIngress("true");
+    boolean asksForNeg =
+        !service.root().get("metadata", "uid").isPresent() && negForIngress("true");
     return Optional.of(CloudBalancer.GKE)
         .filter(
             _ ->
                 asksForNeg
                     || service.annotation(NEG).text().contains("exposed_ports")
-                    || service.annotation(NEG + "-status").text().contains("network_endpoint_groups"));
+                    || service
+                        .annotation(NEG + "-status")
+                        .text()
+                        .contains("network_endpoint_groups"));
   }
 
   private Optional<CloudBalancer> ofIngress(Resource ingress) {
     String name =
-        ingress.annotation("kubernetes.io/ingress.class")
+        ingress
+            .annotation("kubernetes.io/ingress.class")
             .textOr(ingress.root().get("spec", "ingressClassName").text());
     Optional<Node> type =
         tree.ofKind("IngressClass").stream()
             .filter(
                 it ->
                     name.isEmpty()
-                        ? plain(it.annotation("ingressclass.kubernetes.io/is-default-class")).equals("true")
+                        ? plain(it.annotation("ingressclass.kubernetes.io/is-default-class"))
+                            .equals("true")
                         : it.name().equals(name))
             .map(it -> it.root().get("spec"))
             .findFirst();
@@ -85,7 +91,8 @@ record BalancerSigns(ObjectTree tree, Resource service) {
             .or(() -> Optional.of(service.annotation(ALB_TARGETS)).filter(Node::isPresent))
             .map(BalancerSigns::plain)
             .orElse(plain(ingress.annotation(ALB_TARGETS)));
-    boolean isAlb = controller.matches("(.*/)?alb") || (type.isEmpty() && keys.contains(ALB_TARGETS));
+    boolean isAlb =
+        controller.matches("(.*/)?alb") || (type.isEmpty() && keys.contains(ALB_TARGETS));
     boolean usuallyIp = controller.equals("eks.amazonaws.com/alb") || hasNoNodePort();
     return Optional.of(CloudBalancer.ALB)
         .filter(_ -> isAlb && (targets.isEmpty() ? usuallyIp : targets.equals("ip")));
@@ -93,7 +100,10 @@ record BalancerSigns(ObjectTree tree, Resource service) {
 
   private Optional<CloudBalancer> ofGateway(Resource route, Node parent) {
     String name =
-        tree.find("Gateway", parent.get("namespace").textOr(route.namespace()), parent.get("name").text())
+        tree.find(
+                "Gateway",
+                parent.get("namespace").textOr(route.namespace()),
+                parent.get("name").text())
             .map(gateway -> gateway.root().get("spec", "gatewayClassName").text())
             .orElse("");
     String controller =
@@ -113,7 +123,9 @@ record BalancerSigns(ObjectTree tree, Resource service) {
         .findFirst();
   }
 
-  /** The controller labels the bindings that it makes. One made by hand need not say what it is for. */
+  /**
+   * The controller labels the bindings that it makes. One made by hand need not say what it is for.
+   */
   private Optional<Lag> ofBinding(Resource binding) {
     Node spec = binding.root().get("spec");
     String targets = plain(spec.get("targetType"));
@@ -121,7 +133,8 @@ record BalancerSigns(ObjectTree tree, Resource service) {
       return Optional.empty();
     }
     String signs =
-        binding.root().get("metadata", "labels").entries().keySet() + plain(spec.get("targetGroupProtocol"));
+        binding.root().get("metadata", "labels").entries().keySet()
+            + plain(spec.get("targetGroupProtocol"));
     if (signs.matches(".*(ingress\\.(k8s|eks)|aws\\.alb/|https?$).*")) {
       return Optional.of(lag(binding, CloudBalancer.ALB));
     }

@@ -21,7 +21,12 @@ import java.util.stream.Stream;
  * @param least the shortest wait that the sign allows; less than {@code seconds} if it is ambiguous
  */
 public record Lag(
-    String rule, Node at, String cause, Optional<CloudBalancer> balancer, long seconds, long least) {
+    String rule,
+    Node at,
+    String cause,
+    Optional<CloudBalancer> balancer,
+    long seconds,
+    long least) {
   /** A DNS cache's usual 30 s, and the time that the record takes to change. */
   private static final int DNS_SECONDS = 35;
 
@@ -60,11 +65,14 @@ public record Lag(
     return ports.isEmpty()
         || ports.stream()
             .filter(Container::isTcp)
-            .flatMap(port -> workload.resolve(new Route(service, port, List.of()).target()).stream())
+            .flatMap(
+                port -> workload.resolve(new Route(service, port, List.of()).target()).stream())
             .anyMatch(port -> !workload.skips(port) && !AppPorts.isForOperators(workload, port));
   }
 
-  /** One that names a StatefulSet's pods, or lists those that are not ready, is for finding peers. */
+  /**
+   * One that names a StatefulSet's pods, or lists those that are not ready, is for finding peers.
+   */
   private static Optional<Lag> headless(Workload workload, Resource service) {
     Node spec = service.root().get("spec");
     boolean forClients =
@@ -72,6 +80,7 @@ public record Lag(
             && !spec.get("publishNotReadyAddresses").isTrue()
             && !workload.resource().root().get("spec", "serviceName").text().equals(service.name());
     String cause = "clients of headless %s may keep a pod's address for 30s".formatted(service);
-    return Optional.of(of("dns-cache", spec.get("clusterIP"), cause, DNS_SECONDS)).filter(_ -> forClients);
+    return Optional.of(of("dns-cache", spec.get("clusterIP"), cause, DNS_SECONDS))
+        .filter(_ -> forClients);
   }
 }

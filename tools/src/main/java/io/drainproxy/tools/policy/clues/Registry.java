@@ -16,7 +16,8 @@ import java.util.TreeSet;
  */
 public record Registry(String name, Node variable) {
   /** How long each one's clients go on calling: its own caches, and Spring's of 35 s. */
-  public static final Map<String, Integer> SECONDS = Map.of("eureka", 95, "nacos", 45, "consul", 40);
+  public static final Map<String, Integer> SECONDS =
+      Map.of("eureka", 95, "nacos", 45, "consul", 40);
 
   /** Matches a variable's name, in lower case, with the registry in place of {@code %s}. */
   public static final String VARIABLE = "(.*[_.-])?%s([_.-].*)?";
@@ -35,14 +36,19 @@ public record Registry(String name, Node variable) {
             .configMap(source.get("configMapRef", "name").text())
             .ifPresent(data -> variables.putAll(data.entries()));
       }
-      app.node().get("env").items().forEach(it -> variables.put(it.get("name").text(), it.get("value")));
+      app.node()
+          .get("env")
+          .items()
+          .forEach(it -> variables.put(it.get("name").text(), it.get("value")));
     }
     for (String name : new TreeSet<>(SECONDS.keySet())) {
       Map<String, Node> own = new LinkedHashMap<>();
       variables.forEach(
           (written, value) -> {
             String key = written.toLowerCase(Locale.ROOT);
-            if (key.contains(name) && key.matches(VARIABLE.formatted(name)) && !key.matches(FOR_CONFIG)) {
+            if (key.contains(name)
+                && key.matches(VARIABLE.formatted(name))
+                && !key.matches(FOR_CONFIG)) {
               own.put(key + "=" + value.text().toLowerCase(Locale.ROOT), value);
             }
           });
@@ -54,7 +60,8 @@ public record Registry(String name, Node variable) {
   }
 
   Lag lag() {
-    String cause = "its variables name the registry %s, whose clients cache addresses".formatted(name);
+    String cause =
+        "its variables name the registry %s, whose clients cache addresses".formatted(name);
     return Lag.of("registry-cache", variable, cause, SECONDS.getOrDefault(name, 0));
   }
 }

@@ -13,7 +13,9 @@ public final class SpotNodes {
   /** The deadline that leaves the app a third of that notice. */
   public static final int DEADLINE_SECONDS = 10;
 
-  /** Matches {@code key=value} of a node's label, in lower case. Clouds name theirs in both ways. */
+  /**
+   * Matches {@code key=value} of a node's label, in lower case. Clouds name theirs in both ways.
+   */
   public static final Pattern LABEL =
       Pattern.compile("(.*[/-])?(spot|preemptible)=true|.*=(autopilot-)?(spot|preemptible)");
 
@@ -22,12 +24,16 @@ public final class SpotNodes {
   /** Returns the selector or the affinity that asks for them. */
   public static Optional<Node> askedBy(Workload workload) {
     Node selector = workload.spec().get("nodeSelector");
-    if (selector.entries().entrySet().stream().anyMatch(it -> isSpot(it.getKey(), it.getValue().text()))) {
+    if (selector.entries().entrySet().stream()
+        .anyMatch(it -> isSpot(it.getKey(), it.getValue().text()))) {
       return Optional.of(selector);
     }
     Node affinity = workload.spec().get("affinity", "nodeAffinity");
     return Stream.concat(
-            affinity.get("requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms").items().stream(),
+            affinity
+                .get("requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
+                .items()
+                .stream(),
             affinity.get("preferredDuringSchedulingIgnoredDuringExecution").items().stream()
                 .map(preferred -> preferred.get("preference")))
         .flatMap(term -> term.get("matchExpressions").items().stream())
@@ -38,7 +44,8 @@ public final class SpotNodes {
   private static boolean admitsSpot(Node expression) {
     String key = expression.get("key").text();
     return switch (expression.get("operator").text()) {
-      case "In" -> Container.words(expression.get("values")).stream().anyMatch(it -> isSpot(key, it));
+      case "In" ->
+          Container.words(expression.get("values")).stream().anyMatch(it -> isSpot(key, it));
       case "Exists" -> isSpot(key, "true");
       default -> false;
     };

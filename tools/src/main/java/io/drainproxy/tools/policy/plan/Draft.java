@@ -56,7 +56,9 @@ final class Draft {
   <T> Optional<T> annotated(Marker marker, BiFunction<String, String, T> syntax) {
     Node value = workload.choice(marker);
     try {
-      return Optional.of(value.text()).filter(it -> !it.isBlank()).map(it -> syntax.apply(marker.key(), it));
+      return Optional.of(value.text())
+          .filter(it -> !it.isBlank())
+          .map(it -> syntax.apply(marker.key(), it));
     } catch (UserError e) {
       error(value, String.valueOf(e.getMessage()));
       return Optional.empty();

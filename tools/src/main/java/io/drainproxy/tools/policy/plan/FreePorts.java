@@ -22,8 +22,8 @@ final class FreePorts {
   private final Draft draft;
 
   FreePorts(Draft draft) {
- this.draft = draft;
- Workload workload = draft.workload;
+    this.draft = draft;
+    Workload workload = draft.workload;
     for (Container container : workload.containers()) {
       for (Node port : container.ports()) {
         int number = Container.numberOf(port);
@@ -46,7 +46,9 @@ final class FreePorts {
     NUMBER.matcher(text).results().forEach(found -> mentioned.add(Integer.parseInt(found.group())));
   }
 
-  /** Takes the port that was had before; or, if that is in use, the first free one from the usual. */
+  /**
+   * Takes the port that was had before; or, if that is in use, the first free one from the usual.
+   */
   int take(Optional<Integer> former, int usual) {
     if (former.isPresent() && taken.add(former.get())) {
       return former.get();

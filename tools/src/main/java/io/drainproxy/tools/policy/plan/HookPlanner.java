@@ -26,7 +26,8 @@ public final class HookPlanner {
   private static final String HEADERS = Settings.variableOf("work.headers");
 
   /** The kubelet takes these as they are. In a setting, a comma would also end the URL. */
-  private static final Pattern NOT_IN_URL = Pattern.compile("[^\\w/?&=.~:@+%-]|%(?!\\p{XDigit}{2})");
+  private static final Pattern NOT_IN_URL =
+      Pattern.compile("[^\\w/?&=.~:@+%-]|%(?!\\p{XDigit}{2})");
 
   record Hooks(List<Hook> hooks, Optional<HookSide> keptSide) {}
 
@@ -36,8 +37,14 @@ public final class HookPlanner {
   HookPlanner(Draft draft) {
     this.draft = draft;
     this.side =
-        draft.annotated(Marker.KEEP_HOOKS, ChoiceSyntax::side)
-            .or(() -> draft.choices.get(Choice.KEEP_HOOKS).map(it -> ChoiceSyntax.side("--keep-hooks", it)));
+        draft
+            .annotated(Marker.KEEP_HOOKS, ChoiceSyntax::side)
+            .or(
+                () ->
+                    draft
+                        .choices
+                        .get(Choice.KEEP_HOOKS)
+                        .map(it -> ChoiceSyntax.side("--keep-hooks", it)));
   }
 
   /** A kept {@code httpGet} becomes a call that the sidecar makes, and is added to its settings. */
@@ -66,8 +73,10 @@ public final class HookPlanner {
   /** A hook written by hand may wait for the drain too, but an app may have its own /drain. */
   private boolean callsSidecar(Container app) {
     String command = String.join(" ", app.hookCommand());
-    String admin = draft.variables.getOrDefault("DRAIN_ADMIN_PORT", "" + Container.DEFAULT_ADMIN_PORT);
-    return app.callsDrain() && (command.contains(":" + admin + "/") || command.contains("drain-proxy"));
+    String admin =
+        draft.variables.getOrDefault("DRAIN_ADMIN_PORT", "" + Container.DEFAULT_ADMIN_PORT);
+    return app.callsDrain()
+        && (command.contains(":" + admin + "/") || command.contains("drain-proxy"));
   }
 
   private void replace(Container app, boolean keepable) {
@@ -76,14 +85,20 @@ public final class HookPlanner {
       draft.block(
           app.preStop(),
           "container %s has a preStop hook of its own%s"
-              .formatted(app.name(), keepable ? "" : ", and only a shell or a plain httpGet can be chained with ours"),
-          (keepable ? keep : "run it through sh -c and pass --keep-hooks") + "; or drop it with --replace-hooks");
+              .formatted(
+                  app.name(),
+                  keepable ? "" : ", and only a shell or a plain httpGet can be chained with ours"),
+          (keepable ? keep : "run it through sh -c and pass --keep-hooks")
+              + "; or drop it with --replace-hooks");
     }
     String what = app.sleepSeconds().map(seconds -> "sleep of " + seconds + "s").orElse("hook");
-    draft.note(app.preStop(), "replaced the preStop %s of container %s".formatted(what, app.name()));
+    draft.note(
+        app.preStop(), "replaced the preStop %s of container %s".formatted(what, app.name()));
   }
 
-  /** Returns an {@code httpGet} as a setting. The kubelet checks no certificate; the proxy would. */
+  /**
+   * Returns an {@code httpGet} as a setting. The kubelet checks no certificate; the proxy would.
+   */
   public static Optional<String> callOf(Container app, List<ProxiedPort> ports) {
     Node get = app.preStop().get("httpGet");
     if (!get.isPresent() || get.get("scheme").text().equals("HTTPS")) {
@@ -114,7 +129,8 @@ public final class HookPlanner {
     }
     if (side.equals(Optional.of(HookSide.BEFORE))) {
       variables.merge(NOTIFY, url, (others, _) -> others + "," + url);
-    } else if (variables.keySet().stream().anyMatch(n -> n.matches("DRAIN_STOP_(URL|SIGNAL|PROCESS)"))) {
+    } else if (variables.keySet().stream()
+        .anyMatch(n -> n.matches("DRAIN_STOP_(URL|SIGNAL|PROCESS)"))) {
       cannotKeep(app, "the sidecar has another way to stop the app already");
     } else {
       variables.put(STOP_URL, url);

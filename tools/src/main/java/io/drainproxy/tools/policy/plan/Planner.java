@@ -125,10 +125,13 @@ public final class Planner {
   private void requireFit() {
     Node spec = workload.spec();
     if (spec.get("hostNetwork").isTrue()) {
-      String why = "with hostNetwork the proxy's ports would be the node's, open to every pod on it";
+      String why =
+          "with hostNetwork the proxy's ports would be the node's, open to every pod on it";
       draft.block(draft.root(), why, "");
     }
-    if (spec.get("os", "name").textOr(spec.get("nodeSelector", "kubernetes.io/os").text()).equals("windows")) {
+    if (spec.get("os", "name")
+        .textOr(spec.get("nodeSelector", "kubernetes.io/os").text())
+        .equals("windows")) {
       draft.block(draft.root(), "the image runs only on Linux", "");
     }
     // Its rules are fixed, and under STRICT mTLS they would refuse the sidecar's probes and hook.
@@ -140,7 +143,10 @@ public final class Planner {
           "run inject before istioctl kube-inject");
     }
     if (choices.has(Choice.ORDINARY) && workload.runsToCompletion()) {
-      draft.block(spec, "an ordinary sidecar would keep the pod from ever completing", "leave out --ordinary");
+      draft.block(
+          spec,
+          "an ordinary sidecar would keep the pod from ever completing",
+          "leave out --ordinary");
     }
     if (workload.graceSeconds() > LONGEST_GRACE.toSeconds()) {
       String why = "its grace period is over %d days".formatted(LONGEST_GRACE.toDays());
@@ -150,7 +156,8 @@ public final class Planner {
 
   /** Signalling a process takes its uid, and finding it by its port takes its gid too. */
   private Optional<Container> signalled(List<ProxiedPort> ports) {
-    if (Stream.of("DRAIN_STOP_SIGNAL", "DRAIN_STOP_PROCESS").allMatch(it -> variables.getOrDefault(it, "").isBlank())) {
+    if (Stream.of("DRAIN_STOP_SIGNAL", "DRAIN_STOP_PROCESS")
+        .allMatch(it -> variables.getOrDefault(it, "").isBlank())) {
       return Optional.empty();
     }
     Optional<Container> app = workload.ownerOf(ports.isEmpty() ? 0 : ports.getFirst().original());

@@ -18,7 +18,9 @@ record PortHazards(Draft draft, ProxiedPort port, boolean asked, boolean isNew) 
     Workload workload = draft.workload;
     if (port.variable().isEmpty()) {
       policies(workload);
-      String move = "pass --app-port-env %d=NAME, the variable that sets the app's port".formatted(port.original());
+      String move =
+          "pass --app-port-env %d=NAME, the variable that sets the app's port"
+              .formatted(port.original());
       Bypass.of(workload, port.original(), port.original())
           .forEach(bypass -> weakens(bypass.at(), bypass.problem(), move));
     }
@@ -27,11 +29,16 @@ record PortHazards(Draft draft, ProxiedPort port, boolean asked, boolean isNew) 
 
   private void policies(Workload workload) {
     PortPolicies policies = workload.tree().policies();
-    for (PortPolicies.Mention found : policies.missing(workload, port.app(), port.listen(), port.name())) {
-      String why = "%s names port %d, and would not apply to the proxy's".formatted(found.policy(), port.app());
+    for (PortPolicies.Mention found :
+        policies.missing(workload, port.app(), port.listen(), port.name())) {
+      String why =
+          "%s names port %d, and would not apply to the proxy's"
+              .formatted(found.policy(), port.app());
       String remedy =
           "first add port %d to that rule".formatted(port.listen())
-              + (found.isCertain() ? "" : ", or leave it out of the input if it is about other pods");
+              + (found.isCertain()
+                  ? ""
+                  : ", or leave it out of the input if it is about other pods");
       stop(isNew, found.at(), why, remedy);
     }
     policies
@@ -47,7 +54,8 @@ record PortHazards(Draft draft, ProxiedPort port, boolean asked, boolean isNew) 
   }
 
   private void outside(Route route) {
-    if (route.isLocal() && draft.variables.getOrDefault("DRAIN_CLIENT_ADDRESS", "").matches("(?i)|none")) {
+    if (route.isLocal()
+        && draft.variables.getOrDefault("DRAIN_CLIENT_ADDRESS", "").matches("(?i)|none")) {
       weakens(
           route.trafficPolicy(),
           "%s has externalTrafficPolicy: Local, but the app sees the pod's address, not its clients'"

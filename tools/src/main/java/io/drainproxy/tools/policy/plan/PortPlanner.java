@@ -55,9 +55,11 @@ public final class PortPlanner {
       if (variable != null) {
         requireMovable(port, variable);
         int moved =
-            free.take(former.apply(port).map(ProxiedPort::app), port < 2 * MOVE_BY ? port + MOVE_BY : port - MOVE_BY);
+            free.take(
+                former.apply(port).map(ProxiedPort::app),
+                port < 2 * MOVE_BY ? port + MOVE_BY : port - MOVE_BY);
         draft.note(draft.root(), "the app moves to port %d, set by %s".formatted(moved, variable));
- planned.add(new ProxiedPort(port, port, moved, nameOf(port), Optional.of(variable), ""));
+        planned.add(new ProxiedPort(port, port, moved, nameOf(port), Optional.of(variable), ""));
       } else {
         requireName(port, byNumber.size() > 1);
         int listen = free.take(former.apply(port).map(ProxiedPort::listen), USUAL_LISTEN_PORT);
@@ -87,7 +89,10 @@ public final class PortPlanner {
             .formatted(several ? port + "=" : "");
     if (workload.routesTo(port).findAny().isEmpty()) {
       if (name.isEmpty()) {
-        draft.block(workload.spec(), "port %d has no name, so clients dial its number".formatted(port), remedy);
+        draft.block(
+            workload.spec(),
+            "port %d has no name, so clients dial its number".formatted(port),
+            remedy);
       }
       draft.note(
           draft.root(),
@@ -106,7 +111,9 @@ public final class PortPlanner {
               .formatted(route.service(), name));
       route.selected().stream()
           .filter(other -> !other.resolve(Node.of(name)).equals(Optional.of(port)))
-          .map(other -> "also selects %s, where it is not named %s".formatted(other.resource(), name))
+          .map(
+              other ->
+                  "also selects %s, where it is not named %s".formatted(other.resource(), name))
           .forEach(rest -> draft.block(route.target(), why + rest, remedy));
     }
   }
@@ -137,7 +144,10 @@ public final class PortPlanner {
           "write its value here, with the port %d in it".formatted(port));
     }
     if (owner.commandLine().stream().anyMatch(mentionOf(port).asPredicate())) {
-      draft.note(owner.node(), "its command still mentions %d; if that is its port, write $(%s)".formatted(port, variable));
+      draft.note(
+          owner.node(),
+          "its command still mentions %d; if that is its port, write $(%s)"
+              .formatted(port, variable));
     }
   }
 }

@@ -54,7 +54,8 @@ public final class RoutePlanner {
               int listen = Integer.parseInt(pair.group(1));
               int app = Integer.parseInt(pair.group(2));
               String suffix = Objects.requireNonNullElse(pair.group(3), "");
-              return new ProxiedPort(moved.contains(listen) ? listen : app, listen, app, "", Optional.empty(), suffix);
+              return new ProxiedPort(
+                  moved.contains(listen) ? listen : app, listen, app, "", Optional.empty(), suffix);
             })
         .filter(port -> !draft.workload.skips(port.original()))
         .toList();
@@ -66,7 +67,8 @@ public final class RoutePlanner {
     }
     Optional<String> bar = PodSecurity.barToRedirect(workload);
     Optional<Routing> asked =
-        draft.annotated(Marker.ROUTING, ChoiceSyntax::routing)
+        draft
+            .annotated(Marker.ROUTING, ChoiceSyntax::routing)
             .orElse(chosen(Choice.ASKED_ROUTING))
             .or(() -> formerRouting);
     Optional<String> fallback =
@@ -85,7 +87,8 @@ public final class RoutePlanner {
       return new Routed(routing, redirected(ports));
     }
     int before = draft.obstacles.size();
-    List<ProxiedPort> taken = new PortPlanner(draft, free).plan(ports, port -> formerly(port, routing));
+    List<ProxiedPort> taken =
+        new PortPlanner(draft, free).plan(ports, port -> formerly(port, routing));
     for (ProxiedPort port : taken) {
       boolean isNew = formerly(port.original(), routing).isEmpty();
       new PortHazards(draft, port, asked.isPresent(), isNew).heed();
@@ -96,12 +99,14 @@ public final class RoutePlanner {
               + "port routing is not safe"
               + (bar.isEmpty() ? ". Pass --routing redirect if the cluster allows it" : "");
     }
-    return new Routed(routing, taken.stream().map(it -> it.withSuffix(suffixOf(it.original()))).toList());
+    return new Routed(
+        routing, taken.stream().map(it -> it.withSuffix(suffixOf(it.original()))).toList());
   }
 
   /**
-   * The input may lack a Service, so a declared port counts too. A redirect of one that nobody calls
-   * costs nothing; taking it over does, and is done only if no Service shows where requests go.
+   * The input may lack a Service, so a declared port counts too. A redirect of one that nobody
+   * calls costs nothing; taking it over does, and is done only if no Service shows where requests
+   * go.
    */
   private Set<Integer> portsFor(Routing routing) {
     Set<Integer> ports = AppPorts.targeted(workload);
@@ -126,12 +131,15 @@ public final class RoutePlanner {
     if (ports.size() > Installer.MOST_PORTS) {
       draft.block(
           draft.root(),
-          "it has %d TCP ports, and at most %d can be redirected".formatted(ports.size(), Installer.MOST_PORTS),
+          "it has %d TCP ports, and at most %d can be redirected"
+              .formatted(ports.size(), Installer.MOST_PORTS),
           "name some in --skip-ports, or pass --routing port");
     }
     List<ProxiedPort> redirected = new ArrayList<>();
     for (int port : ports) {
-      int listen = free.take(formerly(port, Routing.REDIRECT).map(ProxiedPort::listen), REDIRECT_LISTEN_PORT);
+      int listen =
+          free.take(
+              formerly(port, Routing.REDIRECT).map(ProxiedPort::listen), REDIRECT_LISTEN_PORT);
       redirected.add(new ProxiedPort(port, listen, port, "", Optional.empty(), suffixOf(port)));
     }
     return redirected;
@@ -149,7 +157,9 @@ public final class RoutePlanner {
                 draft.note(
                     port,
                     "%s port %s stays with the app and is not drained: the proxy relays only TCP"
-                        .formatted(port.get("protocol").text(), port.get("containerPort").textOr(port.get("port").text()))));
+                        .formatted(
+                            port.get("protocol").text(),
+                            port.get("containerPort").textOr(port.get("port").text()))));
   }
 
   private Optional<Routing> chosen(Choice choice) {
@@ -163,6 +173,10 @@ public final class RoutePlanner {
   }
 
   private String suffixOf(int port) {
-    return former.stream().filter(it -> it.original() == port).map(ProxiedPort::suffix).findAny().orElse("");
+    return former.stream()
+        .filter(it -> it.original() == port)
+        .map(ProxiedPort::suffix)
+        .findAny()
+        .orElse("");
   }
 }

@@ -31,13 +31,13 @@ public final class Sizing {
   public static final Quantity LEAST_MEMORY = constant("128Mi");
 
   private final Draft draft;
- private final Workload workload;
+  private final Workload workload;
   private final Namespace namespace;
   private final boolean guaranteed;
 
   Sizing(Draft draft) {
- this.draft = draft;
- this.workload = draft.workload;
+    this.draft = draft;
+    this.workload = draft.workload;
     this.namespace = workload.namespace();
     this.guaranteed =
         workload.containers().stream()

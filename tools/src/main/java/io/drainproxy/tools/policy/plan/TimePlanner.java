@@ -36,7 +36,8 @@ final class TimePlanner {
             workload.tree().settings(),
             workload.graceSeconds(),
             hooks.stream().map(hook -> hook.container().sleepSeconds().orElse(0)).toList(),
-            Stream.concat(seen.stream(), remembered().stream()).max(Comparator.comparingLong(Lag::seconds)),
+            Stream.concat(seen.stream(), remembered().stream())
+                .max(Comparator.comparingLong(Lag::seconds)),
             spot.isPresent());
   }
 
@@ -58,30 +59,46 @@ final class TimePlanner {
 
   /** Adds the lag to the choices that are stored, since its clue may not be in the next input. */
   Choices remember(Choices choices) {
-    return times.lag().map(lag -> choices.with(Choice.LAG, lag.setting().getValue())).orElse(choices);
+    return times
+        .lag()
+        .map(lag -> choices.with(Choice.LAG, lag.setting().getValue()))
+        .orElse(choices);
   }
 
   private Optional<Lag> remembered() {
-    return draft.choices.get(Choice.LAG)
+    return draft
+        .choices
+        .get(Choice.LAG)
         .map(
             text ->
                 Stream.of(CloudBalancer.values())
                     .filter(balancer -> balancer.toString().equals(text))
                     .map(balancer -> Lag.of(draft.root(), "", balancer))
                     .findFirst()
-                    .orElseGet(() -> Lag.of("", draft.root(), "", Node.of(text.replace("s", "")).integer().orElse(0))));
+                    .orElseGet(
+                        () ->
+                            Lag.of(
+                                "",
+                                draft.root(),
+                                "",
+                                Node.of(text.replace("s", "")).integer().orElse(0))));
   }
 
   private void explain(Budget budget, Map<String, String> timed) {
     boolean derived = !Times.lagIsSet(draft.variables);
     long settle = budget.settleMin().toSeconds();
     if (derived && seen.isPresent() && settle >= seen.get().seconds()) {
-      String preset = timed.containsKey(Times.BALANCER) ? " (balancer=%s)".formatted(timed.get(Times.BALANCER)) : "";
+      String preset =
+          timed.containsKey(Times.BALANCER)
+              ? " (balancer=%s)".formatted(timed.get(Times.BALANCER))
+              : "";
       draft.note(
           seen.get().at(),
           "%s, so a drain waits %ds%s, in a grace period of %ds"
               .formatted(seen.get().cause(), settle, preset, budget.gracePeriod().toSeconds()));
-    } else if (derived && timed.containsKey(Times.SETTLE_MIN) && times.sleeps().contains((int) settle)) {
+    } else if (derived
+        && timed.containsKey(Times.SETTLE_MIN)
+        && times.sleeps().contains((int) settle)) {
       draft.note(draft.root(), "settle.min is %ds, as long as the sleep was".formatted(settle));
     }
     spot.filter(_ -> budget.deadline().toSeconds() <= SpotNodes.DEADLINE_SECONDS)
@@ -91,7 +108,8 @@ final class TimePlanner {
                     at,
                     "it asks for spot nodes, which may grant only 15s, so the app is signalled within "
                         + Durations.format(budget.deadline())));
-    if (draft.variables.containsKey(Times.GRACE_PERIOD) && budget.reserve().toSeconds() < times.forApp()) {
+    if (draft.variables.containsKey(Times.GRACE_PERIOD)
+        && budget.reserve().toSeconds() < times.forApp()) {
       draft.note(
           draft.root(),
           "this grace-period leaves the app %s to stop, where it had %ds; stop.reserve sets that"

@@ -52,7 +52,8 @@ public record Times(
     if (given.containsKey(GRACE_PERIOD)) {
       // In a grace period that is given, the app gets its time as far as half of it.
       long grace = parser.gracePeriod(given).toSeconds();
-      long reserve = Math.min(Math.min(forApp(), grace / 2), grace - leastForRequests(given, wish, 0));
+      long reserve =
+          Math.min(Math.min(forApp(), grace / 2), grace - leastForRequests(given, wish, 0));
       if (reserve > 0) {
         filled.putIfAbsent(RESERVE, Long.toString(reserve));
       }
@@ -85,10 +86,13 @@ public record Times(
 
   /** Settling may take four fifths of the time before the deadline. */
   private static long leastForRequests(Map<String, String> given, Budget wish, long seen) {
-    Duration lag = lagIsSet(given) ? wish.settleMin() : Duration.ofSeconds(seen > USUAL_LAG ? seen : 0);
-    long settling = seconds(Budget.deadlineToSettle(Collections.max(List.of(lag, wish.readyDelay()))));
+    Duration lag =
+        lagIsSet(given) ? wish.settleMin() : Duration.ofSeconds(seen > USUAL_LAG ? seen : 0);
+    long settling =
+        seconds(Budget.deadlineToSettle(Collections.max(List.of(lag, wish.readyDelay()))));
     return Math.max(
-        Math.max(USUAL_LAG, settling), given.containsKey(SETTLE_MAX) ? seconds(wish.settleMax()) : 0);
+        Math.max(USUAL_LAG, settling),
+        given.containsKey(SETTLE_MAX) ? seconds(wish.settleMax()) : 0);
   }
 
   private static long seconds(Duration time) {

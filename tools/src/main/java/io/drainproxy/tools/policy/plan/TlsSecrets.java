@@ -15,7 +15,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Decides which ports {@code --tls-secret} marks, and names their keys in the sidecar's settings. */
+/**
+ * Decides which ports {@code --tls-secret} marks, and names their keys in the sidecar's settings.
+ */
 final class TlsSecrets {
   private static final String SUFFIX = "/tls";
   private static final String CERT = Settings.variableOf("tls.cert");
@@ -62,12 +64,15 @@ final class TlsSecrets {
   private boolean isLikely(ProxiedPort port, List<ProxiedPort> all) {
     return all.size() == 1
         || port.suffix().equals(SUFFIX)
-        || (port.suffix().isEmpty() && workload.tree().tlsPorts().sign(workload, port.original()).isPresent());
+        || (port.suffix().isEmpty()
+            && workload.tree().tlsPorts().sign(workload, port.original()).isPresent());
   }
 
   /** {@code --set} can name other files in the Secret, such as a store. */
   private void addFiles(TlsMount mount) {
-    if (Stream.of(CERT, KEYSTORE).flatMap(this::files).noneMatch(file -> TlsMount.holding(file).equals(Optional.of(mount)))) {
+    if (Stream.of(CERT, KEYSTORE)
+        .flatMap(this::files)
+        .noneMatch(file -> TlsMount.holding(file).equals(Optional.of(mount)))) {
       TlsSecret.Pair names = new TlsSecret(workload, mount.secret()).pair().orElse(TlsSecret.USUAL);
       variables.merge(CERT, mount.folder() + "/" + names.cert(), (old, added) -> old + "," + added);
       variables.merge(KEY, mount.folder() + "/" + names.key(), (old, added) -> old + "," + added);
@@ -77,7 +82,8 @@ final class TlsSecrets {
   private void dropFiles(Predicate<TlsMount> unwanted) {
     for (String name : FILES) {
       List<String> all = files(name).toList();
-      List<String> kept = all.stream().filter(file -> TlsMount.holding(file).filter(unwanted).isEmpty()).toList();
+      List<String> kept =
+          all.stream().filter(file -> TlsMount.holding(file).filter(unwanted).isEmpty()).toList();
       if (kept.size() < all.size()) {
         variables.compute(name, (_, _) -> kept.isEmpty() ? null : String.join(",", kept));
       }

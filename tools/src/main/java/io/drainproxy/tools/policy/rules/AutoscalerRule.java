@@ -26,15 +26,22 @@ final class AutoscalerRule {
     Node spec = scaler.root().get("spec");
     Map<String, Integer> targets = new TreeMap<>();
     if (scaler.kind().equals("HorizontalPodAutoscaler") && spec.get("metrics").isEmpty()) {
-      targets.put(Size.CPU, spec.get("targetCPUUtilizationPercentage").integer().orElse(USUAL_PERCENT));
+      targets.put(
+          Size.CPU, spec.get("targetCPUUtilizationPercentage").integer().orElse(USUAL_PERCENT));
     }
     for (Node metric : spec.get("metrics").items()) {
-      metric.get("resource", "target", "averageUtilization").integer()
+      metric
+          .get("resource", "target", "averageUtilization")
+          .integer()
           .ifPresent(percent -> targets.put(metric.get("resource", "name").text(), percent));
     }
     for (Node trigger : spec.get("triggers").items()) {
-      if (trigger.get("metricType").text().equals("Utilization") && trigger.get("metadata", "containerName").isEmpty()) {
-        trigger.get("metadata", "value").integer().ifPresent(percent -> targets.put(trigger.get("type").text(), percent));
+      if (trigger.get("metricType").text().equals("Utilization")
+          && trigger.get("metadata", "containerName").isEmpty()) {
+        trigger
+            .get("metadata", "value")
+            .integer()
+            .ifPresent(percent -> targets.put(trigger.get("type").text(), percent));
       }
     }
     return targets;
@@ -45,12 +52,15 @@ final class AutoscalerRule {
     double sidecar = request(subject.proxy(), name);
     if (app > 0 && sidecar > 0 && subject.workload().spec().get("resources").isEmpty()) {
       double share = app / (app + sidecar);
-      subject.findings().notice(
-          scaler.root(),
-          "autoscaler",
-          "%s counts the sidecar's %s request, so its %d%% now means up to %d%% of the app's own"
-              .formatted(scaler, name, percent, Math.round(percent / share)),
-          "use a ContainerResource metric for the app's container, or aim at about %d%%".formatted(Math.round(percent * share)));
+      subject
+          .findings()
+          .notice(
+              scaler.root(),
+              "autoscaler",
+              "%s counts the sidecar's %s request, so its %d%% now means up to %d%% of the app's own"
+                  .formatted(scaler, name, percent, Math.round(percent / share)),
+              "use a ContainerResource metric for the app's container, or aim at about %d%%"
+                  .formatted(Math.round(percent * share)));
     }
   }
 

@@ -19,7 +19,8 @@ final class ClueRules {
   private ClueRules() {}
 
   static void check(Subject subject) {
-    if (Stream.of("settle.min", "balancer", "grace-period", "stop.reserve").allMatch(subject.read()::knows)) {
+    if (Stream.of("settle.min", "balancer", "grace-period", "stop.reserve")
+        .allMatch(subject.read()::knows)) {
       Lag.longestOf(subject.workload()).ifPresent(lag -> lag(subject, lag));
       SpotNodes.askedBy(subject.workload()).ifPresent(at -> spot(subject, at));
     }
@@ -33,31 +34,35 @@ final class ClueRules {
           subject.read().isSet("settle.min") && lag.balancer().isEmpty()
               ? Map.entry("settle.min", lag.seconds() + "s")
               : lag.setting();
-      subject.findings().add(
-          severity(subject, "settle.min", "balancer"),
-          Effect.LOSS,
-          lag.at(),
-          lag.rule(),
-          "%s, so requests may come for %ds, but the sidecar is sure to wait only %s"
-              .formatted(lag.cause(), lag.seconds(), Durations.format(settle)),
-          new Remedy.Inject(
-              "run drain-proxy inject --set %s; if you have measured less, state it in the annotation %s"
-                  .formatted(setting, Marker.SETTINGS.key()),
-              Map.ofEntries(setting)));
+      subject
+          .findings()
+          .add(
+              severity(subject, "settle.min", "balancer"),
+              Effect.LOSS,
+              lag.at(),
+              lag.rule(),
+              "%s, so requests may come for %ds, but the sidecar is sure to wait only %s"
+                  .formatted(lag.cause(), lag.seconds(), Durations.format(settle)),
+              new Remedy.Inject(
+                  "run drain-proxy inject --set %s; if you have measured less, state it in the annotation %s"
+                      .formatted(setting, Marker.SETTINGS.key()),
+                  Map.ofEntries(setting)));
     }
   }
 
   private static void spot(Subject subject, Node at) {
     Duration deadline = subject.settings().budget().deadline();
     if (deadline.toSeconds() > SpotNodes.DEADLINE_SECONDS) {
-      subject.findings().stale(
-          severity(subject, "grace-period", "settle.min", "balancer"),
-          at,
-          "spot-node",
-          "it asks for spot nodes, which may grant only 15s, but a drain may keep the stop signal from the app for "
-              + Durations.format(deadline),
-          "run drain-proxy inject with no longer times; if your nodes grant more, state grace-period in the annotation "
-              + Marker.SETTINGS.key());
+      subject
+          .findings()
+          .stale(
+              severity(subject, "grace-period", "settle.min", "balancer"),
+              at,
+              "spot-node",
+              "it asks for spot nodes, which may grant only 15s, but a drain may keep the stop signal from the app for "
+                  + Durations.format(deadline),
+              "run drain-proxy inject with no longer times; if your nodes grant more, state grace-period in the annotation "
+                  + Marker.SETTINGS.key());
     }
   }
 
@@ -66,21 +71,31 @@ final class ClueRules {
     boolean leavesEarly =
         !subject.read().knows("work.notify")
             || subject.read().isSet("work.notify")
-            || subject.workload().choice(Marker.KEEP_HOOKS).text().strip().equalsIgnoreCase("before");
+            || subject
+                .workload()
+                .choice(Marker.KEEP_HOOKS)
+                .text()
+                .strip()
+                .equalsIgnoreCase("before");
     if (!leavesEarly) {
-      subject.findings().add(
-          severity(subject, "settle.min"),
-          registry.variable(),
-          "registry",
-          "nothing takes it out of %s as a drain starts, so clients may keep coming until after it has stopped".formatted(registry.name()),
-          "with Spring's actuator, run drain-proxy inject --set 'work.notify=/actuator/serviceregistry?status=DOWN'; or keep a hook that deregisters with --keep-hooks before");
+      subject
+          .findings()
+          .add(
+              severity(subject, "settle.min"),
+              registry.variable(),
+              "registry",
+              "nothing takes it out of %s as a drain starts, so clients may keep coming until after it has stopped"
+                  .formatted(registry.name()),
+              "with Spring's actuator, run drain-proxy inject --set 'work.notify=/actuator/serviceregistry?status=DOWN'; or keep a hook that deregisters with --keep-hooks before");
     }
   }
 
   /** A time that the pod's own annotation states is a decision, and no oversight. */
   private static Severity severity(Subject subject, String... keys) {
     String stated = Settings.variableOf(subject.workload().choice(Marker.SETTINGS).text());
-    return Stream.of(keys).map(key -> Settings.variableOf(key).substring("DRAIN_".length())).anyMatch(stated::contains)
+    return Stream.of(keys)
+            .map(key -> Settings.variableOf(key).substring("DRAIN_".length()))
+            .anyMatch(stated::contains)
         ? Severity.NOTICE
         : Severity.RISK;
   }

@@ -46,7 +46,11 @@ final class Findings {
   }
 
   Optional<Subject> subject() {
-    return sidecar().map(it -> new Subject(workload, workload.proxy().orElseThrow(), read.orElseThrow(), it, this));
+    return sidecar()
+        .map(
+            it ->
+                new Subject(
+                    workload, workload.proxy().orElseThrow(), read.orElseThrow(), it, this));
   }
 
   List<Finding> all() {
@@ -62,7 +66,13 @@ final class Findings {
   }
 
   void cannotSee(Node at, String what) {
-    add(Severity.NOTICE, Effect.UNSEEN, at, "not-checked", "cannot see " + what, new Remedy.Edit(""));
+    add(
+        Severity.NOTICE,
+        Effect.UNSEEN,
+        at,
+        "not-checked",
+        "cannot see " + what,
+        new Remedy.Edit(""));
   }
 
   void add(Severity severity, Node at, String rule, String problem, String fix) {

@@ -21,7 +21,7 @@ final class MeshRules {
   private MeshRules() {}
 
   static void check(Findings findings) {
- Optional<Settings> sidecar = findings.sidecar();
+    Optional<Settings> sidecar = findings.sidecar();
     Workload workload = findings.workload();
     int longestSleep =
         workload.needingHook().stream()
@@ -42,12 +42,20 @@ final class MeshRules {
             mesh == Mesh.ISTIO
                 ? "%s: '%s: %ds'".formatted(Mesh.ISTIO_CONFIG, Mesh.ISTIO_WAIT, enough)
                 : "%s: \"%d\"".formatted(Mesh.LINKERD_WAIT, enough);
-        findings.add(Severity.RISK, Effect.LOSS, setting,
+        findings.add(
+            Severity.RISK,
+            Effect.LOSS,
+            setting,
             "mesh-exits-first",
             "%s stops after %ds, but %s".formatted(mesh.container(), stays, reason),
-            remedy(sidecar, "annotate the pod with %s, or make that proxy a native sidecar".formatted(annotation)));
+            remedy(
+                sidecar,
+                "annotate the pod with %s, or make that proxy a native sidecar"
+                    .formatted(annotation)));
       }
-      sidecar.filter(_ -> mesh.isIn(workload)).ifPresent(settings -> hook(findings, mesh, settings.adminPort()));
+      sidecar
+          .filter(_ -> mesh.isIn(workload))
+          .ifPresent(settings -> hook(findings, mesh, settings.adminPort()));
     }
   }
 
@@ -61,7 +69,8 @@ final class MeshRules {
           Severity.RISK,
           findings.workload().annotation(mesh.skipKey()),
           "mesh-hook",
-          "%s takes the kubelet's hook on port %d for a stranger's call, and may refuse it".formatted(mesh.container(), admin),
+          "%s takes the kubelet's hook on port %d for a stranger's call, and may refuse it"
+              .formatted(mesh.container(), admin),
           "add that port to the pod's annotation " + mesh.skipKey());
     }
   }

@@ -28,7 +28,8 @@ final class NoSidecarRules {
         findings.notice(
             workload.resource().root(),
             "worker",
-            "if it works on jobs, they are safe only if the app finishes them on TERM, within %ds".formatted(workload.graceSeconds()),
+            "if it works on jobs, they are safe only if the app finishes them on TERM, within %ds"
+                .formatted(workload.graceSeconds()),
             "to be sure, have the app serve a count of its running jobs, and run drain-proxy inject --set work.checks=URL");
       }
     } else if (findings.all().isEmpty()) {
@@ -45,7 +46,11 @@ final class NoSidecarRules {
           .ifPresent(
               lag ->
                   findings.notice(
-                      lag.at(), lag.rule(), "%s, so a stopping pod may get requests for %ds".formatted(lag.cause(), lag.seconds()), ""));
+                      lag.at(),
+                      lag.rule(),
+                      "%s, so a stopping pod may get requests for %ds"
+                          .formatted(lag.cause(), lag.seconds()),
+                      ""));
     }
   }
 
@@ -54,16 +59,28 @@ final class NoSidecarRules {
     BiConsumer<String, String> report =
         (rule, problem) ->
             findings.add(
-                Severity.RISK, Effect.UNCOVERED, findings.workload().resource().root(), rule, "container " + app.name() + problem, remedy);
+                Severity.RISK,
+                Effect.UNCOVERED,
+                findings.workload().resource().root(),
+                rule,
+                "container " + app.name() + problem,
+                remedy);
     int sleep = app.sleepSeconds().orElse(0);
     if (app.preStop().isEmpty()) {
-      report.accept("no-hook", " has no preStop hook, so it is told to stop while requests still arrive");
+      report.accept(
+          "no-hook", " has no preStop hook, so it is told to stop while requests still arrive");
     } else if (app.hasOwnHook()) {
-      report.accept("own-hook", " has a hook of its own, and nothing shows that it waits for requests");
+      report.accept(
+          "own-hook", " has a hook of its own, and nothing shows that it waits for requests");
     } else if (sleep >= grace) {
-      report.accept("sleep-only", " sleeps for %ds of a %ds grace period, which leaves it 2s to finish and stop".formatted(sleep, grace));
+      report.accept(
+          "sleep-only",
+          " sleeps for %ds of a %ds grace period, which leaves it 2s to finish and stop"
+              .formatted(sleep, grace));
     } else {
-      report.accept("sleep-only", " only sleeps for %ds, and is then told to stop whatever is in flight".formatted(sleep));
+      report.accept(
+          "sleep-only",
+          " only sleeps for %ds, and is then told to stop whatever is in flight".formatted(sleep));
     }
   }
 
@@ -71,9 +88,12 @@ final class NoSidecarRules {
     if (!(decision instanceof Decision.Blocked blocked)) {
       return Remedy.Inject.PLAIN;
     }
-    String optOut = "if the app drains itself, annotate the pod with %s: \"false\"".formatted(Marker.INJECT.key());
+    String optOut =
+        "if the app drains itself, annotate the pod with %s: \"false\""
+            .formatted(Marker.INJECT.key());
     Stream<String> each =
-        blocked.obstacles().stream().map(it -> it.why() + "; " + (it.remedy().isEmpty() ? optOut : it.remedy()));
+        blocked.obstacles().stream()
+            .map(it -> it.why() + "; " + (it.remedy().isEmpty() ? optOut : it.remedy()));
     return new Remedy.Edit(
         Stream.concat(Stream.of(blocked.context()).filter(it -> !it.isEmpty()), each)
             .collect(Collectors.joining(". Also, ", "inject leaves it alone, as ", "")));

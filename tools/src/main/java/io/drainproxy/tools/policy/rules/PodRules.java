@@ -72,14 +72,20 @@ final class PodRules {
     int pod = subject.workload().graceSeconds();
     if (subject.read().knows("grace-period") && !proxy.equals(Duration.ofSeconds(pod))) {
       // A grace period that has been cut may be too short for the sidecar's other times.
-      Map<String, String> longer = proxy.toSeconds() > pod ? Map.of("grace-period", "" + proxy.toSeconds()) : Map.of();
-      subject.findings().add(
-          Severity.FAULT,
-          Effect.LOSS,
-          subject.read().sourceOf("grace-period"),
-          "grace-period",
-          "the proxy plans for %s, but the pod's %s is %d".formatted(Durations.format(proxy), Workload.GRACE_PERIOD, pod),
-          new Remedy.Inject("set DRAIN_GRACE_PERIOD to \"" + pod + "\", or change the pod's to match", longer));
+      Map<String, String> longer =
+          proxy.toSeconds() > pod ? Map.of("grace-period", "" + proxy.toSeconds()) : Map.of();
+      subject
+          .findings()
+          .add(
+              Severity.FAULT,
+              Effect.LOSS,
+              subject.read().sourceOf("grace-period"),
+              "grace-period",
+              "the proxy plans for %s, but the pod's %s is %d"
+                  .formatted(Durations.format(proxy), Workload.GRACE_PERIOD, pod),
+              new Remedy.Inject(
+                  "set DRAIN_GRACE_PERIOD to \"" + pod + "\", or change the pod's to match",
+                  longer));
     }
   }
 

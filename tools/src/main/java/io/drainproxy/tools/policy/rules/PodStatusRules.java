@@ -19,18 +19,30 @@ record PodStatusRules(Findings findings, PodGroup pods) {
 
   private void check() {
     for (PodTrouble trouble : pods.troubles()) {
-      add(Effect.LOSS, trouble.isOurs() ? "sidecar-down" : "pod-down", trouble.clause(), new Remedy.Edit(fix(trouble)));
+      add(
+          Effect.LOSS,
+          trouble.isOurs() ? "sidecar-down" : "pod-down",
+          trouble.clause(),
+          new Remedy.Edit(fix(trouble)));
     }
     if (pods.troubles().isEmpty() && pods.running() > 0 && pods.ready() == 0) {
-      add(Effect.LOSS, "pod-down", "none of its pods is ready", new Remedy.Edit("if they are not just starting, kubectl describe on them tells why"));
+      add(
+          Effect.LOSS,
+          "pod-down",
+          "none of its pods is ready",
+          new Remedy.Edit("if they are not just starting, kubectl describe on them tells why"));
     }
     if (!pods.whyNoRules().isEmpty()) {
       add(
           Effect.UNROUTED,
           "no-rules",
           "traffic goes straight to the app in %d of its %s, where the redirect could not be installed: %s"
-              .formatted(pods.whyNoRules().size(), counted(pods.running(), "pod"), pods.whyNoRules().getFirst()),
-          new Remedy.Edit("remove that cause and replace those pods, or run drain-proxy inject --routing port"));
+              .formatted(
+                  pods.whyNoRules().size(),
+                  counted(pods.running(), "pod"),
+                  pods.whyNoRules().getFirst()),
+          new Remedy.Edit(
+              "remove that cause and replace those pods, or run drain-proxy inject --routing port"));
     }
     if (!pods.spoiled().isEmpty()) {
       SpoiledDrains.Drain last = pods.spoiled().getFirst();
@@ -39,7 +51,9 @@ record PodStatusRules(Findings findings, PodGroup pods) {
           "spoiled-drain",
           "%s spoiled, the last in pod %s at %s: %s"
               .formatted(
-                  pods.spoiled().size() == 1 ? "a drain was" : pods.spoiled().size() + " drains were",
+                  pods.spoiled().size() == 1
+                      ? "a drain was"
+                      : pods.spoiled().size() + " drains were",
                   last.pod().name(),
                   last.time(),
                   last.account().isEmpty() ? "the sidecar's hook failed" : last.account()),
@@ -49,7 +63,8 @@ record PodStatusRules(Findings findings, PodGroup pods) {
       add(
           Effect.UNCOVERED,
           "old-pods",
-          "the sidecar is not yet in %d of its %s".formatted(pods.withoutSidecar(), counted(pods.running(), "pod")),
+          "the sidecar is not yet in %d of its %s"
+              .formatted(pods.withoutSidecar(), counted(pods.running(), "pod")),
           new Remedy.ReplacePods("let its rollout finish, or replace those pods"));
     }
   }
@@ -60,14 +75,23 @@ record PodStatusRules(Findings findings, PodGroup pods) {
             ? "apply the output of drain-proxy install %s, and then delete those pods"
             : "run drain-proxy inject %s on its manifest, apply that, and delete any pod that stays stuck";
     return switch (trouble.cause()) {
-      case NO_IMAGE -> trouble.isOurs() ? change.formatted("--image IMAGE, with one that the nodes can pull") : "correct its image";
-      case OUT_OF_MEMORY -> trouble.isOurs() ? change.formatted("--memory with a higher limit") : "raise its memory limit";
-      case FAILING -> "kubectl describe on its pods, and kubectl logs --previous -c %s, tell why".formatted(trouble.container());
+      case NO_IMAGE ->
+          trouble.isOurs()
+              ? change.formatted("--image IMAGE, with one that the nodes can pull")
+              : "correct its image";
+      case OUT_OF_MEMORY ->
+          trouble.isOurs()
+              ? change.formatted("--memory with a higher limit")
+              : "raise its memory limit";
+      case FAILING ->
+          "kubectl describe on its pods, and kubectl logs --previous -c %s, tell why"
+              .formatted(trouble.container());
       case REFUSED -> "mend what that names, or take the sidecar out";
     };
   }
 
   private void add(Effect effect, String rule, String problem, Remedy remedy) {
-    findings.add(Severity.RISK, effect, findings.workload().resource().root(), rule, problem, remedy);
+    findings.add(
+        Severity.RISK, effect, findings.workload().resource().root(), rule, problem, remedy);
   }
 }

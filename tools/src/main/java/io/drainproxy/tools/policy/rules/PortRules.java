@@ -28,7 +28,8 @@ final class PortRules {
     PortRules rules = new PortRules(findings);
     findings.workload().routes().stream().filter(Route::isTcp).forEach(rules::route);
     // The probes of a ready pod are answered, whatever it declares.
- for (Container app : findings.pods().areAllReady() ? List.<Container>of() : findings.workload().apps()) {
+    for (Container app :
+        findings.pods().areAllReady() ? List.<Container>of() : findings.workload().apps()) {
       app.calls().stream().filter(Container.Call::isProbe).forEach(call -> rules.probe(app, call));
     }
   }
@@ -49,8 +50,7 @@ final class PortRules {
   }
 
   static boolean isProbed(Workload workload, int port) {
-    return workload.apps().stream()
-        .flatMap(Container::probedPorts).anyMatch(it -> it == port);
+    return workload.apps().stream().flatMap(Container::probedPorts).anyMatch(it -> it == port);
   }
 
   static boolean isTargeted(Workload workload, int port) {

@@ -13,17 +13,17 @@ import java.util.regex.Pattern;
 /** Whether the proxy can reach the app, and sees all that comes to it. */
 final class ReachRules {
   /** {@code inject} remembers a variable only if it has moved the app with it. */
- private static final Pattern MOVED_APP = Pattern.compile("spec/\\w+/[^/]+/env/");
+  private static final Pattern MOVED_APP = Pattern.compile("spec/\\w+/[^/]+/env/");
 
   private ReachRules() {}
 
   static void check(Subject subject) {
- if (!subject.read().knows("ports")) {
- return;
- }
- unrelayed(subject);
+    if (!subject.read().knows("ports")) {
+      return;
+    }
+    unrelayed(subject);
     for (PortMapping mapping : subject.settings().ports()) {
-      
+
       if (mapping.app() instanceof PortMapping.Tcp(int app)) {
         appPort(subject, app);
         if (!subject.isRedirected()) {
@@ -63,8 +63,11 @@ final class ReachRules {
         || PortRules.isTargeted(workload, listen)) {
       return;
     }
-    String fix = "run drain-proxy inject with --routing redirect, or with --app-port-env %d=NAME".formatted(app);
-    Bypass.of(workload, app, listen).forEach(it -> subject.findings().risk(it.at(), "client-bypass", it.problem(), fix));
+    String fix =
+        "run drain-proxy inject with --routing redirect, or with --app-port-env %d=NAME"
+            .formatted(app);
+    Bypass.of(workload, app, listen)
+        .forEach(it -> subject.findings().risk(it.at(), "client-bypass", it.problem(), fix));
   }
 
   /** A sidecar that was added with only a metrics Service in the input has missed the requests. */
@@ -73,15 +76,22 @@ final class ReachRules {
     List<PortMapping> pairs = subject.settings().ports();
     boolean onlyMetrics =
         !pairs.isEmpty()
-            && pairs.stream().allMatch(it -> it.app() instanceof PortMapping.Tcp(int app) && AppPorts.isForOperators(workload, app));
+            && pairs.stream()
+                .allMatch(
+                    it ->
+                        it.app() instanceof PortMapping.Tcp(int app)
+                            && AppPorts.isForOperators(workload, app));
     for (int port : onlyMetrics ? AppPorts.declared(workload) : Set.<Integer>of()) {
       if (!AppPorts.isForOperators(workload, port)) {
-        subject.findings().stale(
-            Severity.RISK,
-            subject.read().sourceOf("ports"),
-            "port-unrelayed",
-            "the proxy relays only ports for metrics, and not the app's port " + port,
-            "add it to DRAIN_PORTS, or list it in the pod's annotation " + Marker.SKIP_PORTS.key());
+        subject
+            .findings()
+            .stale(
+                Severity.RISK,
+                subject.read().sourceOf("ports"),
+                "port-unrelayed",
+                "the proxy relays only ports for metrics, and not the app's port " + port,
+                "add it to DRAIN_PORTS, or list it in the pod's annotation "
+                    + Marker.SKIP_PORTS.key());
       }
     }
   }

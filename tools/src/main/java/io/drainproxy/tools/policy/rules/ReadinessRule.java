@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Whether a new pod is kept from requests until its app can answer. The sidecar cannot tell that. */
+/**
+ * Whether a new pod is kept from requests until its app can answer. The sidecar cannot tell that.
+ */
 final class ReadinessRule {
   private ReadinessRule() {}
 
@@ -19,11 +21,19 @@ final class ReadinessRule {
       return;
     }
     // A helper's probe says nothing of the container that serves, unless it asks that one's port.
-    List<Container> serving = ports.stream().flatMap(port -> workload.ownerOf(port).stream()).toList();
+    List<Container> serving =
+        ports.stream().flatMap(port -> workload.ownerOf(port).stream()).toList();
     boolean probed =
         workload.apps().stream()
-            .filter(app -> Stream.of("readinessProbe", "startupProbe").anyMatch(it -> app.node().get(it).isPresent()))
-            .anyMatch(app -> serving.isEmpty() || serving.contains(app) || app.probedPorts().anyMatch(ports::contains));
+            .filter(
+                app ->
+                    Stream.of("readinessProbe", "startupProbe")
+                        .anyMatch(it -> app.node().get(it).isPresent()))
+            .anyMatch(
+                app ->
+                    serving.isEmpty()
+                        || serving.contains(app)
+                        || app.probedPorts().anyMatch(ports::contains));
     if (!probed) {
       findings.risk(
           workload.spec().get(Container.ORDINARY),

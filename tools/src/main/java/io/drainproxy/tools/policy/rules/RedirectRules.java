@@ -26,7 +26,10 @@ final class RedirectRules {
   }
 
   static void check(Subject subject) {
-    subject.workload().redirector().ifPresent(init -> check(subject, init, new ProxySettings(subject.workload(), init)));
+    subject
+        .workload()
+        .redirector()
+        .ifPresent(init -> check(subject, init, new ProxySettings(subject.workload(), init)));
   }
 
   private static void check(Subject subject, Container init, ProxySettings read) {

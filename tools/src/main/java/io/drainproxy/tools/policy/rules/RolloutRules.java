@@ -33,13 +33,14 @@ final class RolloutRules {
       case "apps/DaemonSet" -> inPlace(findings, update, Integer.MAX_VALUE);
       default -> {}
     }
-    
+
     workload.routes().forEach(route -> keepsPods(findings, route));
   }
 
   private static void recreate(Findings findings, Node type) {
     if (type.text().equals("Recreate")) {
-      outage(findings,
+      outage(
+          findings,
           type,
           "recreate",
           "its strategy is Recreate, which stops every pod before a new one starts",
@@ -64,7 +65,8 @@ final class RolloutRules {
       return;
     }
     if (replicas == 1) {
-      outage(findings,
+      outage(
+          findings,
           findings.workload().resource().root().get("spec", "replicas"),
           "one-replica",
           "its only pod is stopped before the new one starts",
@@ -75,7 +77,8 @@ final class RolloutRules {
   }
 
   private static void everyPod(Findings findings, Node limit, int replicas, String fix) {
-    outage(findings,
+    outage(
+        findings,
         limit,
         "max-unavailable",
         "with maxUnavailable %s, a rollout may stop %s before a new one is ready"

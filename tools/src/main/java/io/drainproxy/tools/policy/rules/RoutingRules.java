@@ -122,14 +122,26 @@ final class RoutingRules {
     if (!(mapping.app() instanceof PortMapping.Tcp(int app))) {
       return;
     }
-    String name = subject.proxy().tcpPort(mapping.listen()).map(it -> it.get("name").text()).orElse("");
-    for (PortPolicies.Mention found : subject.workload().tree().policies().missing(subject.workload(), app, mapping.listen(), name)) {
-      subject.findings().add(
-          found.isCertain() ? Severity.FAULT : Severity.RISK,
-          found.at(),
-          found.isOfMesh() ? "mesh-policy" : "network-policy",
-          "%s names the app's port %d, and %s apply to the proxy's".formatted(found.policy(), app, found.isCertain() ? "does not" : "if it is about these pods, does not"),
-          "add port %d to this rule".formatted(mapping.listen()));
+    String name =
+        subject.proxy().tcpPort(mapping.listen()).map(it -> it.get("name").text()).orElse("");
+    for (PortPolicies.Mention found :
+        subject
+            .workload()
+            .tree()
+            .policies()
+            .missing(subject.workload(), app, mapping.listen(), name)) {
+      subject
+          .findings()
+          .add(
+              found.isCertain() ? Severity.FAULT : Severity.RISK,
+              found.at(),
+              found.isOfMesh() ? "mesh-policy" : "network-policy",
+              "%s names the app's port %d, and %s apply to the proxy's"
+                  .formatted(
+                      found.policy(),
+                      app,
+                      found.isCertain() ? "does not" : "if it is about these pods, does not"),
+              "add port %d to this rule".formatted(mapping.listen()));
     }
   }
 }

@@ -12,10 +12,13 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Runs every rule on a workload. To add one, write a class with a {@code check}, and list it here. */
+/**
+ * Runs every rule on a workload. To add one, write a class with a {@code check}, and list it here.
+ */
 public final class Rules {
   /** For any workload that has not opted out. */
-  private static final List<Consumer<Findings>> OF_ANY = List.of(PortRules::check, StrayServices::check);
+  private static final List<Consumer<Findings>> OF_ANY =
+      List.of(PortRules::check, StrayServices::check);
 
   /** For one that has the sidecar, or needs it. */
   private static final List<Consumer<Findings>> OF_SERVING =
@@ -59,7 +62,12 @@ public final class Rules {
       NoSidecarRules.check(findings, decision.get());
     }
     SettingsRules.check(findings);
-    findings.subject().ifPresent(it -> Stream.concat(OF_SIDECAR.stream(), OF_INJECTED.stream()).forEach(rule -> rule.accept(it)));
+    findings
+        .subject()
+        .ifPresent(
+            it ->
+                Stream.concat(OF_SIDECAR.stream(), OF_INJECTED.stream())
+                    .forEach(rule -> rule.accept(it)));
     Optional<Exemption> exemption = new Assessment(workload, decision, List.of()).exemption();
     if (exemption.isEmpty()) {
       OF_SERVING.forEach(rule -> rule.accept(findings));

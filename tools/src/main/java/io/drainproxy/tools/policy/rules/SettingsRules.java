@@ -16,7 +16,9 @@ final class SettingsRules {
   private SettingsRules() {}
 
   static void check(Findings findings) {
-    findings.read().ifPresent(read -> check(findings, read, findings.workload().proxy().orElseThrow()));
+    findings
+        .read()
+        .ifPresent(read -> check(findings, read, findings.workload().proxy().orElseThrow()));
   }
 
   private static void check(Findings findings, ProxySettings read, Container proxy) {
@@ -38,7 +40,8 @@ final class SettingsRules {
           proxy.node(),
           "ports-unseen",
           "nothing in the input shows which ports the sidecar relays",
-          new Remedy.Edit("include the ConfigMap that sets them, or write DRAIN_PORTS into the sidecar"));
+          new Remedy.Edit(
+              "include the ConfigMap that sets them, or write DRAIN_PORTS into the sidecar"));
     }
     annotation(findings, read, proxy);
   }
@@ -47,9 +50,18 @@ final class SettingsRules {
     Node at = findings.workload().choice(Marker.SETTINGS);
     try {
       ChoiceSyntax.settings(Marker.SETTINGS.key(), at.text()).entrySet().stream()
-          .filter(it -> read.unseen().isEmpty() && !proxy.plainSettings().getOrDefault(it.getKey(), "").contains(it.getValue()))
+          .filter(
+              it ->
+                  read.unseen().isEmpty()
+                      && !proxy
+                          .plainSettings()
+                          .getOrDefault(it.getKey(), "")
+                          .contains(it.getValue()))
           .map(it -> "the sidecar lacks %s, which %s asks for".formatted(it, Marker.SETTINGS.key()))
-          .forEach(problem -> findings.stale(Severity.RISK, at, "settings", problem, Remedy.Inject.PLAIN.text()));
+          .forEach(
+              problem ->
+                  findings.stale(
+                      Severity.RISK, at, "settings", problem, Remedy.Inject.PLAIN.text()));
     } catch (UserError e) {
       findings.risk(at, "settings", String.valueOf(e.getMessage()), "correct the annotation");
     }

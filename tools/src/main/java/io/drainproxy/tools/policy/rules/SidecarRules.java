@@ -30,18 +30,21 @@ final class SidecarRules {
     if (SidecarImage.DEFAULT.isNewerThan(image.text())) {
       subject
           .findings()
-          .stale(Severity.RISK,
+          .stale(
+              Severity.RISK,
               image,
               "old-sidecar",
               "its sidecar, %s, is older than this release, %s"
                   .formatted(image.text(), SidecarImage.DEFAULT.name()),
               "run drain-proxy inject --image with the new image");
-    } else if (subject.workload().annotation(Marker.REPLACED.key()).isPresent() && !subject.workload().annotation(Marker.CHOICES.key()).isPresent()
+    } else if (subject.workload().annotation(Marker.REPLACED.key()).isPresent()
+        && !subject.workload().annotation(Marker.CHOICES.key()).isPresent()
         && subject.read().knows("stop.reserve")
         && !subject.read().isSet("stop.reserve")) {
       subject
           .findings()
-          .stale(Severity.NOTICE,
+          .stale(
+              Severity.NOTICE,
               subject.read().sourceOf("stop.reserve"),
               "old-sidecar",
               "its sidecar is set up as the first release did it, which keeps only %s for the app to stop"
@@ -52,7 +55,8 @@ final class SidecarRules {
         && subject.settings().routing() == Settings.Routing.AUTO) {
       subject
           .findings()
-          .stale(Severity.NOTICE,
+          .stale(
+              Severity.NOTICE,
               subject.read().sourceOf("routing"),
               "old-sidecar",
               "its sidecar is not told of the redirect, so on a node that refuses the rules its own ports would serve any caller",

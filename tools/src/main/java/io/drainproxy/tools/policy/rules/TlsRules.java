@@ -35,38 +35,63 @@ final class TlsRules {
     }
     TlsMount.filesOf(subject.settings()).distinct().forEach(file -> mounted(subject, file));
     if (subject.read().knows("ports")) {
-      subject.settings().ports().stream().filter(it -> !it.opaque() && !it.tls()).forEach(it -> unread(subject, it));
+      subject.settings().ports().stream()
+          .filter(it -> !it.opaque() && !it.tls())
+          .forEach(it -> unread(subject, it));
     }
   }
 
   private static void unread(Subject subject, PortMapping mapping) {
-    subject.workload().tree().tlsPorts().sign(subject.workload(), mapping)
+    subject
+        .workload()
+        .tree()
+        .tlsPorts()
+        .sign(subject.workload(), mapping)
         .ifPresent(
             sign ->
-                subject.findings().add(
-                    Severity.RISK,
-                    Effect.UNROUTED,
-                    subject.read().sourceOf("ports"),
-                    "tls-unread",
-                    "port %s looks like TLS (%s), so the proxy cannot see its requests or ask its clients to leave".formatted(mapping.app(), sign),
-                    new Remedy.Edit(
-                        "run drain-proxy inject --tls-secret %s=SECRET; or, if the app closes its own connections, add /tcp to its pair in DRAIN_PORTS".formatted(mapping.app()))));
+                subject
+                    .findings()
+                    .add(
+                        Severity.RISK,
+                        Effect.UNROUTED,
+                        subject.read().sourceOf("ports"),
+                        "tls-unread",
+                        "port %s looks like TLS (%s), so the proxy cannot see its requests or ask its clients to leave"
+                            .formatted(mapping.app(), sign),
+                        new Remedy.Edit(
+                            "run drain-proxy inject --tls-secret %s=SECRET; or, if the app closes its own connections, add /tcp to its pair in DRAIN_PORTS"
+                                .formatted(mapping.app()))));
   }
 
-  /** A file that a filled Secret lacks will never come, and the sidecar would wait for it for ever. */
+  /**
+   * A file that a filled Secret lacks will never come, and the sidecar would wait for it for ever.
+   */
   private static void inSecret(Subject subject, Node mount, String file) {
-    Node source = subject.workload().spec().get("volumes").named(mount.get("name").text()).get("secret");
+    Node source =
+        subject.workload().spec().get("volumes").named(mount.get("name").text()).get("secret");
     String name = source.get("secretName").text();
     String path = Path.of(mount.get("mountPath").text()).relativize(Path.of(file)).toString();
     List<String> keys =
         source.get("items").isEmpty()
             ? List.of(path)
-            : source.get("items").items().stream().filter(it -> it.get("path").text().equals(path)).map(it -> it.get("key").text()).toList();
+            : source.get("items").items().stream()
+                .filter(it -> it.get("path").text().equals(path))
+                .map(it -> it.get("key").text())
+                .toList();
     Set<String> files = new TlsSecret(subject.workload(), name).files();
     if (source.isPresent() && files.isEmpty()) {
-      subject.findings().cannotSee(source, "whether Secret/%s holds the key; until it does, the port is not read".formatted(name));
+      subject
+          .findings()
+          .cannotSee(
+              source,
+              "whether Secret/%s holds the key; until it does, the port is not read"
+                  .formatted(name));
     } else if (source.isPresent() && Collections.disjoint(keys, files)) {
-      subject.fault(source, RULE, "Secret/%s has no %s, but only %s".formatted(name, path, String.join(", ", files)), "name its files in tls.cert and tls.key");
+      subject.fault(
+          source,
+          RULE,
+          "Secret/%s has no %s, but only %s".formatted(name, path, String.join(", ", files)),
+          "name its files in tls.cert and tls.key");
     }
   }
 
@@ -85,8 +110,8 @@ final class TlsRules {
           "Kubernetes never updates a subPath, so the sidecar would not see %s renewed"
               .formatted(file),
           "mount the whole volume");
- } else {
- inSecret(subject, mount.get(), file);
- }
+    } else {
+      inSecret(subject, mount.get(), file);
+    }
   }
 }

@@ -1,4 +1,7 @@
-/** Finds what Kubernetes accepts in silence. Each class holds a few rules, and {@code Rules} lists the classes. */
+/**
+ * Finds what Kubernetes accepts in silence. Each class holds a few rules, and {@code Rules} lists
+ * the classes.
+ */
 @NullMarked
 package io.drainproxy.tools.policy.rules;
 

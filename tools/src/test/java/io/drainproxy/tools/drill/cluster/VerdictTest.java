@@ -53,11 +53,14 @@ class VerdictTest {
 
   @Test
   void aNewPodThatAnswersBeforeItIsReadyGetsTheBlame() {
-    Stream.of(2.1, 20.0).forEach(time -> tally.countLost(new Tally.Loss(ClientKind.SHORT, "answered 503", time)));
+    Stream.of(2.1, 20.0)
+        .forEach(time -> tally.countLost(new Tally.Loss(ClientKind.SHORT, "answered 503", time)));
 
     newPods = List.of(new NewPod("n", 2, false));
     assertThat(verdict(bare("a", 2)).lines(new Style(false)))
-        .contains("  a                         0  none: it has no sidecar", "New pods                    2")
+        .contains(
+            "  a                         0  none: it has no sidecar",
+            "New pods                    2")
         .anyMatch(line -> line.contains("no readiness probe"))
         .noneMatch(line -> line.contains("add the sidecar"));
     newPods = List.of(new NewPod("n", 2, true));
@@ -107,7 +110,8 @@ class VerdictTest {
   @Test
   void aRolloutThatWasNotSeenThroughIsNoPassButItsLossesCount() {
     var pods = List.of(new OldPod("a", false, Double.NaN, Double.NaN, Optional.empty()));
-    Verdict verdict = new Verdict(shop.target(false), tally, pods, newPods, 30, Optional.of("timed out"));
+    Verdict verdict =
+        new Verdict(shop.target(false), tally, pods, newPods, 30, Optional.of("timed out"));
 
     assertThat(verdict.exitCode()).isEqualTo(2);
     assertThat(verdict.lines(new Style(false))).contains("Doubt: timed out");

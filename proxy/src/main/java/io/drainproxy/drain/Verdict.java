@@ -40,18 +40,18 @@ final class Verdict {
     return advice.lines();
   }
 
-  private void unseen() {
+  /** Something may have been lost that no exchange will show. */
+  void unseen() {
     harm = harm == Harm.NONE ? Harm.UNSEEN : harm;
   }
 
-  /** The drain itself has failed in some step, and the log has the cause. */
-  void faulted() {
+  void unseen(String why) {
     unseen();
+    advice.add(why);
   }
 
   void arrivalsHidden(String why) {
-    unseen();
-    advice.add("new connections could not be counted, because " + why);
+    unseen("new connections could not be counted, because " + why);
   }
 
   void stillArriving(Duration lastArrival) {

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  */
 final class ReplacedValues {
   private static final String ESCAPED_SLASH = "~1";
+
   /** The key that marks a null which was written out, with its spelling. Helm leaves many. */
   private static final String WRITTEN_NULL = "(null)";
 
@@ -98,7 +99,7 @@ final class ReplacedValues {
   private void remember(String path, Node old) {
     if (!remembers(path)) {
       Node absent = old.isWritten() ? Node.mapping().put(WRITTEN_NULL, old.nullSpelling()) : NONE;
- replaced.put(path, old.isPresent() ? old.copy() : absent);
+      replaced.put(path, old.isPresent() ? old.copy() : absent);
     }
   }
 

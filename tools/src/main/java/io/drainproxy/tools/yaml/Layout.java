@@ -113,7 +113,7 @@ record Layout(String newline, int step, int dashStep, boolean json) {
   String afterKey(Node value, int column) {
     if (value.kind() == Node.Kind.NULL) {
       return (": " + value.nullSpelling()).stripTrailing();
- }
+    }
     if (fitsOneLine(value)) {
       return ": " + flow(value, null);
     }

@@ -185,7 +185,8 @@ class InjectTest {
     String fields = "terminationGracePeriodSeconds:%1$s\ninitContainers:%1$s".formatted(value);
     String nulls = withApp(withPod(WEB, fields), "lifecycle:" + value);
 
-    injectSoundly(edit(nulls, "      labels:\n", "      annotations:" + value + "\n      labels:\n"));
+    injectSoundly(
+        edit(nulls, "      labels:\n", "      annotations:" + value + "\n      labels:\n"));
   }
 
   static Stream<Arguments> leftAlone() {

@@ -15,7 +15,7 @@ spec:
         - name: app
           image: example.com/web:1
           ports: [{name: http, containerPort: 8080}]
-          securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+          readinessProbe: {tcpSocket: {port: http}}
 ---
 apiVersion: v1
 kind: Service

@@ -80,7 +80,7 @@ final class Installation implements AutoCloseable {
   /** Applies what {@code install} prints, and waits until a pod of a namespace is protected. */
   void apply(String namespace) {
     String policies =
-        Child.run(
+        patiently(
             LAUNCHER,
             "install",
             "--profile",
@@ -118,11 +118,17 @@ final class Installation implements AutoCloseable {
   static String withFile(String text, Object... command) {
     Path file =
         Unchecked.get(() -> Files.writeString(Files.createTempFile("install", ".yaml"), text));
-    try (Child child = Child.start(Project.command(command), file)) {
-      child.awaitExit(PATIENCE);
-      return child.awaitSuccess();
+    try {
+      return patiently(Project.command(command), file);
     } finally {
       Unchecked.run(() -> Files.delete(file));
+    }
+  }
+
+  private static String patiently(Object... command) {
+    try (Child child = Child.start(command)) {
+      child.awaitExit(PATIENCE);
+      return child.awaitSuccess();
     }
   }
 

@@ -20,7 +20,7 @@ class AuditIT {
   @Test
   void aFleetIsListedMendedAndNotPassedByWhoeverCannotSeeItAll(@TempDir Path folder)
       throws Exception {
-    try (Namespace namespace = new Namespace()) {
+    try (Namespace namespace = new Namespace("privileged")) {
       namespace.apply(Live.resource("live/fleet.yaml"));
       namespace.await("the controllers have made the pods", () -> namespace.pods().size() == 3);
 
@@ -33,11 +33,18 @@ class AuditIT {
               "not needed CronJob/report");
       assertThat(before)
           .contains("2 pods, behind Service/web", "[no-hook]", "[recreate]")
-          .doesNotContain("Not read");
+          .doesNotContain("Not read", "  $ ");
+
+      namespace.kubectl(
+          "patch",
+          "deployment/web",
+          "-p",
+          "{\"spec\":{\"strategy\":{\"type\":\"RollingUpdate\"}}}");
+      String mendable = audit(namespace, 1);
 
       namespace.kubectl("scale", "deployment/web", "--replicas=0");
       namespace.kubectl("wait", "--for=delete", "pod", "--selector=app=web");
-      before
+      mendable
           .lines()
           .filter(line -> line.startsWith("  $ "))
           .forEach(line -> paste(line.substring(4)));

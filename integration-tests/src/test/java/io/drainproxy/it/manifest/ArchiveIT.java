@@ -36,9 +36,9 @@ class ArchiveIT {
 
   @Test
   void inputThatTheHeapCannotHoldIsRefusedInALine() throws IOException {
-    for (String text : List.of("a: " + "x".repeat(50_000_000), "- []\n".repeat(900_000))) {
+    for (String text : List.of("a: " + "x".repeat(50_000_000), "- []\n".repeat(500_000))) {
       Path large = Files.writeString(folder.resolve("large.yaml"), text);
-      try (Child inject = Child.startWith(Map.of("JAVA_OPTS", "-Xmx80m"), link, "inject", large)) {
+      try (Child inject = Child.startWith(Map.of("JAVA_OPTS", "-Xmx40m"), link, "inject", large)) {
         assertThat(inject.awaitExit()).isEqualTo(2);
         assertThat(inject.stderr()).hasLineCount(1).contains("too large", "JAVA_OPTS=-Xmx");
       }

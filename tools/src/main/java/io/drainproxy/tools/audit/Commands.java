@@ -13,7 +13,6 @@ import io.drainproxy.tools.policy.Finding.Effect;
 import io.drainproxy.tools.policy.Injection;
 import io.drainproxy.tools.policy.Remedy;
 import io.drainproxy.tools.policy.rules.Rules.Assessment;
-import io.drainproxy.tools.yaml.Node;
 import io.drainproxy.tools.yaml.Place;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +49,7 @@ record Commands(
 
   /** Returns a place that the user can open. */
   Optional<Place> shown(Place place) {
-    return files.map(_ -> place).filter(it -> !it.equals(Node.mapping().place()));
+    return files.map(_ -> place).filter(Place::isInFile);
   }
 
   Advice advise(Entry entry, Assessment assessment) {

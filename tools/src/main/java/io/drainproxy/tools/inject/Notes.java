@@ -2,7 +2,6 @@ package io.drainproxy.tools.inject;
 
 import io.drainproxy.tools.objects.Resource;
 import io.drainproxy.tools.objects.Workload;
-import io.drainproxy.tools.yaml.Node;
 import io.drainproxy.tools.yaml.Place;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,14 +11,13 @@ import java.util.Set;
 final class Notes {
   private final Set<String> lines = new LinkedHashSet<>();
 
-  static String line(Place place, Resource resource, String text) {
-    return place + ": " + resource + ": " + text;
+  /** A part that has just been added or restored has no line of its own. */
+  static String line(Place at, Resource resource, String text) {
+    return (at.isInFile() ? at : resource.root().place()) + ": " + resource + ": " + text;
   }
 
-  /** A part that has just been added has no line of its own. */
   void add(Workload workload, Place at, String text) {
-    boolean added = at.equals(Node.mapping().place());
-    add(line(added ? workload.resource().root().place() : at, workload.resource(), text));
+    add(line(at, workload.resource(), text));
   }
 
   void add(Workload workload, String text) {

@@ -59,7 +59,7 @@ record DryRuns(Kubectl kubectl, Consumer<String> notes) {
 
   /** The API server compiles their CEL, and checks that the user may apply them. */
   void tryPolicies(List<String> documents) {
-    send(String.join("\n---\n", documents), "apply")
+    send(String.join("\n---\n", documents), "apply", "--server-side", "--force-conflicts")
         .ifPresent(
             failure ->
                 notes.accept("Warning: a dry run of the policies failed: " + failure.detail()));

@@ -34,7 +34,9 @@ public record Exemption(Reason reason, String why) implements Decision {
   /** The flag says whether the sidecar's settings give it work to wait for. */
   public static Optional<Exemption> of(Workload workload, boolean hasWork) {
     Set<Integer> ports = AppPorts.all(workload);
-    if (ports.isEmpty() && !hasWork) {
+    if (ports.isEmpty() && !hasWork && !workload.listed(Marker.SKIP_PORTS.key()).isEmpty()) {
+      return exempt(Reason.NO_REQUESTS, "all its TCP ports are skipped");
+    } else if (ports.isEmpty() && !hasWork) {
       return workload.runsToCompletion()
           ? exempt(Reason.NO_REQUESTS, "it runs to completion, and has no TCP port")
           : exempt(

@@ -27,8 +27,6 @@ public final class Node {
     SEQUENCE
   }
 
-  private static final Place NOWHERE = new Place("(generated)", 1);
-
   private final Kind kind;
   private final String text;
   private final Map<String, Node> entries;
@@ -47,19 +45,19 @@ public final class Node {
   }
 
   public static Node of(String text) {
-    return new Node(Kind.STRING, text, NOWHERE, null);
+    return new Node(Kind.STRING, text, Place.NOWHERE, null);
   }
 
   public static Node of(int number) {
-    return new Node(Kind.LITERAL, Integer.toString(number), NOWHERE, null);
+    return new Node(Kind.LITERAL, Integer.toString(number), Place.NOWHERE, null);
   }
 
   public static Node of(boolean flag) {
-    return new Node(Kind.LITERAL, Boolean.toString(flag), NOWHERE, null);
+    return new Node(Kind.LITERAL, Boolean.toString(flag), Place.NOWHERE, null);
   }
 
   public static Node mapping() {
-    return new Node(Kind.MAPPING, "", NOWHERE, null);
+    return new Node(Kind.MAPPING, "", Place.NOWHERE, null);
   }
 
   public static Node of(List<String> words) {
@@ -69,7 +67,7 @@ public final class Node {
   }
 
   public static Node sequence() {
-    return new Node(Kind.SEQUENCE, "", NOWHERE, null);
+    return new Node(Kind.SEQUENCE, "", Place.NOWHERE, null);
   }
 
   /** Reads one value; the name stands for the file in an error. */

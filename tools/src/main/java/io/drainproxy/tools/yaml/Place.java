@@ -4,6 +4,13 @@ import io.drainproxy.config.UserError;
 
 /** A line of a file, counted from 1. */
 public record Place(String file, int line) {
+  static final Place NOWHERE = new Place("(generated)", 1);
+
+  /** Whether a user can open it. A value that was read from an annotation has no file. */
+  public boolean isInFile() {
+    return !file.isEmpty() && !equals(NOWHERE);
+  }
+
   /** Returns an error that starts with this place. */
   public UserError error(String problem) {
     return new UserError(this + ": " + problem);

@@ -30,10 +30,7 @@ final class ClueRules {
   private static void lag(Subject subject, Lag lag) {
     Duration settle = subject.settings().budget().settleMin();
     if (settle.toSeconds() < lag.least()) {
-      Map.Entry<String, String> setting =
-          subject.read().isSet("settle.min") && lag.balancer().isEmpty()
-              ? Map.entry("settle.min", lag.seconds() + "s")
-              : lag.setting();
+      Map.Entry<String, String> setting = lag.setting();
       subject
           .findings()
           .add(

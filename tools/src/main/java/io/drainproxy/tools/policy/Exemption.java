@@ -45,7 +45,10 @@ public record Exemption(Reason reason, String why) implements Decision {
     } else if (injectIs(workload, true)) {
       return Optional.empty();
     }
-    for (int port : ports) {
+    // A store beside the app does not make the pod one, even if it has a hostPort.
+    Set<Integer> own = AppPorts.targeted(workload);
+    own.addAll(AppPorts.declared(workload));
+    for (int port : own) {
       Optional<String> protocol = DataStores.protocolOf(workload, port);
       if (protocol.isPresent()) {
         return exempt(

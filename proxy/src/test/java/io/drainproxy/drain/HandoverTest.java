@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainproxy.protocol.Side;
 import io.drainproxy.protocol.Tap;
+import io.drainproxy.protocol.websocket.WebSocketTest;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,5 +143,11 @@ class HandoverTest {
     assertThat(poll.toClient()).isEmpty();
     poll.end(Side.APP);
     assertThat(stage.appIs(GONE).report().outcome()).isEqualTo("deadline");
+  }
+
+  @Test
+  void aWebSocketThatBeginsAfterTheSignalAndIsOpenAtTheReportIsInDoubt() {
+    stage.hook().pass("5s").connect().client(WebSocketTest.OFFER).app(WebSocketTest.ACCEPT);
+    assertThat(stage.appIs(GONE).report().outcome()).isEqualTo("unverified");
   }
 }

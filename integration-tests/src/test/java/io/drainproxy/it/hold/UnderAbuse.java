@@ -137,16 +137,19 @@ abstract class UnderAbuse extends WithApp {
     }
     long start = System.nanoTime();
     CompletableFuture<Message> hook = sidecar.hook();
+    CompletableFuture<Message> ownHook = sidecar.ownHook();
     app.release();
-    String answer = Sidecar.answerOf(hook);
+    assertThat(Wait.result(hook).status()).isEqualTo(200);
     Duration taken = Duration.ofNanos(System.nanoTime() - start);
 
+    // The app lives on, so what it holds is reset as the grace period ends.
+    String answer = Sidecar.answerOf(ownHook);
     Json report = sidecar.report();
     assertThat(answer).as("%s", report).isEqualTo("drained: " + outcome);
     assertThat(report.text("outcome")).isEqualTo(outcome);
     Duration least = answer.equals(DEADLINE) ? TIME_TO_DRAIN : Duration.ZERO;
     assertThat(taken).isBetween(least, TIME_TO_DRAIN.plus(LATENESS).plus(CLOSING));
-    assertThat(report.number("phase_seconds.settling") + report.number("phase_seconds.draining"))
+    assertThat(report.number("seconds") - report.number("phase_seconds.stopping"))
         .isLessThan((double) TIME_TO_DRAIN.plus(LATENESS).toSeconds());
     assertThat(report.objects("lost")).allMatch(lost -> lost.number("port") == abusedPort);
     if (held != null) {
@@ -162,7 +165,7 @@ abstract class UnderAbuse extends WithApp {
     assertThat(drainEndsAs("clean").objects("lost")).isEmpty();
   }
 
-  /** Drains to the deadline, and returns how many exchanges were cut there or left undelivered. */
+  /** Drains to the deadline, and returns how many exchanges were then cut or left undelivered. */
   protected int lostAtTheDeadline() {
     Json report = drainEndsAs("deadline");
     assertThat(report.objects("lost")).isNotEmpty();

@@ -21,6 +21,11 @@ record Caller(Supplier<List<String>> finish, Runnable kill) implements AutoClose
     return of(Child.start(Needs.python("grpc"), Project.resource("clients/grpc_client.py"), port));
   }
 
+  static Caller grpcJs(int port) {
+    String script = Project.resource("clients/grpc_client.js");
+    return of(Child.start(Needs.node("@grpc/grpc-js"), script, port, 5));
+  }
+
   static Caller node(int port) {
     return of(Child.start(Needs.program("node"), Project.resource("clients/http2.js"), port));
   }

@@ -29,8 +29,9 @@ final class Stream {
   /** Whether the client has sent data, to which a WebSocket may owe a reply. */
   boolean clientSentData;
 
+  boolean grpc;
+
   private int requestFacts;
-  private boolean grpc;
   private boolean responded;
   private boolean accepted;
 
@@ -54,7 +55,8 @@ final class Stream {
     String method = Field.method(facts);
     request.setMethod(method);
     request.setProbe(asked(Field.PROBE) || (asked(Field.PROBE_AGENT) && Methods.onlyReads(method)));
-    request.setListed((facts & Field.LISTED) != 0);
+    request.setInSession(asked(Field.SESSION));
+    request.setListed(asked(Field.LISTED) || request.pollsSession());
     request.setEndable(true);
   }
 

@@ -140,6 +140,11 @@ final class Streams {
     return unanswered > 0;
   }
 
+  /** gRPC requires its clients to go on with their calls after a GOAWAY. */
+  boolean overlapOrAreGrpc(int newest) {
+    return unanswered > 1 || (open.get(newest) instanceof Stream stream && stream.grpc);
+  }
+
   /** Whether closing now would lose nothing, once the endless streams have been given an end. */
   boolean onlyEndlessLeft() {
     return unfollowed == null && (unanswered == 0 || !anyAwaited());
@@ -175,11 +180,11 @@ final class Streams {
     }
   }
 
-  /** The client has dropped the connection on being told to leave, and its calls with it. */
+  /** The client has hung up on being told to leave. Its calls are cut, unless it still reads. */
   void cutCalls() {
     for (Stream stream : open.values()) {
       if (stream.exchange != null && stream.exchange.finite()) {
-        host.failed(takeExchange(stream), Result.CUT);
+        stream.exchange.setScaredOff();
       }
     }
   }

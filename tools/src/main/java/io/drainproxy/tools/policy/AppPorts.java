@@ -58,7 +58,7 @@ public final class AppPorts {
                         .map(Container::numberOf)
                         .filter(
                             port ->
-                                app == apps.getFirst()
+                                app.equals(apps.getFirst())
                                     || DataStores.protocolOf(workload, port).isEmpty())));
   }
 

@@ -23,6 +23,7 @@ class VerdictTest {
 
   private final Tally tally = new Tally();
   private Shop shop;
+  private List<NewPod> newPods = List.of();
 
   @BeforeEach
   void open(@TempDir Path folder) {
@@ -48,6 +49,23 @@ class VerdictTest {
     assertThat(Json.parse(verdict.json()).items("old_pods"))
         .extracting(pod -> pod.integer("lost"))
         .containsExactly(2, 1);
+  }
+
+  @Test
+  void aNewPodThatAnswersBeforeItIsReadyGetsTheBlame() {
+    Stream.of(2.1, 20.0)
+        .forEach(time -> tally.countLost(new Tally.Loss(ClientKind.SHORT, "answered 503", time)));
+
+    newPods = List.of(new NewPod("n", 2, false));
+    assertThat(verdict(bare("a", 2)).lines(new Style(false)))
+        .contains(
+            "  a                         0  none: it has no sidecar",
+            "New pods                    2")
+        .anyMatch(line -> line.contains("no readiness probe"))
+        .noneMatch(line -> line.contains("add the sidecar"));
+    newPods = List.of(new NewPod("n", 2, true));
+    assertThat(verdict(bare("a", 2)).lossesOfNewPods()).isEmpty();
+    assertThat(verdict(reporting("a", BUSY)).lossesOfNewPods()).hasSize(1);
   }
 
   @Test
@@ -92,7 +110,8 @@ class VerdictTest {
   @Test
   void aRolloutThatWasNotSeenThroughIsNoPassButItsLossesCount() {
     var pods = List.of(new OldPod("a", false, Double.NaN, Double.NaN, Optional.empty()));
-    Verdict verdict = new Verdict(shop.target(false), tally, pods, 30, Optional.of("timed out"));
+    Verdict verdict =
+        new Verdict(shop.target(false), tally, pods, newPods, 30, Optional.of("timed out"));
 
     assertThat(verdict.exitCode()).isEqualTo(2);
     assertThat(verdict.lines(new Style(false))).contains("Doubt: timed out");
@@ -101,7 +120,7 @@ class VerdictTest {
   }
 
   private Verdict verdict(OldPod... pods) {
-    return new Verdict(shop.target(false), tally, List.of(pods), 30, Optional.empty());
+    return new Verdict(shop.target(false), tally, List.of(pods), newPods, 30, Optional.empty());
   }
 
   private static OldPod bare(String name, double deleted) {

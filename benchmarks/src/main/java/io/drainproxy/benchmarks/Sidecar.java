@@ -2,6 +2,7 @@ package io.drainproxy.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,11 +19,23 @@ final class Sidecar {
   private final ProcessBuilder builder = new ProcessBuilder();
 
   Sidecar(Proxy build, App app, Network network) throws IOException, InterruptedException {
+    this(
+        build,
+        build == Proxy.DRAIN_PROXY_UNIX ? "unix:" + app.socket() : "" + app.port(),
+        app.tls(),
+        network);
+  }
+
+  /** For an app that has yet to start, since an init container comes before it. */
+  Sidecar(int appPort, Network network) throws IOException, InterruptedException {
+    this(Proxy.DRAIN_PROXY, "" + appPort, null, network);
+  }
+
+  private Sidecar(Proxy build, String upstream, @Nullable Tls tls, Network network)
+      throws IOException, InterruptedException {
     this.network = network;
     program = program(build);
-    String upstream = build == Proxy.DRAIN_PROXY_UNIX ? "unix:" + app.socket() : "" + app.port();
     Map<String, String> environment = builder.environment();
-    Tls tls = app.tls();
     if (tls != null) {
       upstream += "/tls";
       environment.put("DRAIN_TLS_CERT", tls.pem().toString());
@@ -56,6 +69,11 @@ final class Sidecar {
     return image;
   }
 
+  /** Marks the port as one that the proxy cannot read. */
+  void markTcp() {
+    builder.environment().merge("DRAIN_PORTS", "/tcp", String::concat);
+  }
+
   /** Does the init container's work. */
   void installRedirect() throws IOException, InterruptedException {
     if (network.holders().isEmpty()) {
@@ -63,6 +81,7 @@ final class Sidecar {
     }
     // The sidecar stays root here, since another user may not be able to read the checkout.
     builder.environment().put("DRAIN_REDIRECT_USER", "0");
+    builder.environment().put("DRAIN_ROUTING", "redirect");
     Programs.output(builder.command(network.inPod(List.of(program, "redirect"))));
   }
 
@@ -74,6 +93,25 @@ final class Sidecar {
     return server;
   }
 
+  void awaitLease() throws IOException, InterruptedException {
+    awaitMetric("drain_routed{");
+  }
+
+  /** Waits until it has found the rules and the app, and has chosen to stay out of the way. */
+  void awaitLeftDirect() throws IOException, InterruptedException {
+    awaitMetric("reason=\"unreadable\"");
+  }
+
+  private void awaitMetric(String series) throws IOException, InterruptedException {
+    Instant deadline = Instant.now().plusSeconds(30);
+    while (sum(series) == 0) {
+      if (Instant.now().isAfter(deadline)) {
+        throw new VoidRun("drain-proxy's metrics never showed " + series);
+      }
+      Thread.sleep(200);
+    }
+  }
+
   /** Requests that bypassed the proxy, or that it relayed unread, would flatter it. */
   void requireRead(long answered) throws IOException, InterruptedException {
     long read = requestsRead();
@@ -83,10 +121,14 @@ final class Sidecar {
   }
 
   private long requestsRead() throws IOException, InterruptedException {
+    return sum("drain_requests_total{");
+  }
+
+  private long sum(String series) throws IOException, InterruptedException {
     String url = "http://127.0.0.1:" + metricsPort + "/metrics";
     return Programs.output(network.inPod(List.of("curl", "-sSf", "-m60", "--noproxy", "*", url)))
         .lines()
-        .filter(line -> line.startsWith("drain_requests_total{"))
+        .filter(line -> line.contains(series))
         .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
         .sum();
   }

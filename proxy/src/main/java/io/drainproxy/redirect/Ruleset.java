@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 /**
  * Writes the rules, in the language of nft. They need only nf_tables with nat and ct. A chain of
  * type nat sees a connection's first packet alone, so {@code sent} is all that other packets pass.
+ * Numbers are formatted as strings, since a number format would load the locale, and obey it.
  *
  * @param user the uid of the sidecar
  * @param neverDirect whether the ports are refused, and not direct, from the start
@@ -43,12 +44,12 @@ record Ruleset(
 
   /** No rate of new clients that one core can relay fills the map of aliases. */
   private String sets() {
-    String lapsing = "flags dynamic, timeout; timeout %ds;".formatted(Message.LIFE.toSeconds());
+    String lapsing = "flags dynamic, timeout; timeout %ss;".formatted(Message.LIFE.toSeconds());
     String ports = "set %s { type inet_service; size 1024; %s }\n";
     return ports.formatted("refused", lapsing)
         + ports.formatted("down", lapsing)
         + ports.formatted("aliasing", lapsing)
-        + "set spared { typeof @th,0,16; size 65536; flags dynamic; }\n"
+        + "set spared { typeof @th,0,32; size 65536; flags dynamic; }\n"
         + ports.formatted(
             "never_direct", "flags dynamic;" + elements(neverDirect ? plan.appPorts() : List.of()))
         + each(families, family -> "set own# { type TYPE;" + elements(own(family)) + " }\n")
@@ -78,7 +79,7 @@ record Ruleset(
     return chain(
         "told",
         on(Message.ANY_RULES, "")
-            + "meta skuid != %d accept\n".formatted(user)
+            + "meta skuid != %s accept\n".formatted(user)
             + each(
                 leasable,
                 _ ->
@@ -98,7 +99,7 @@ record Ruleset(
                                     withPort + "update @leased#_APP { IP daddr " + AT_ONCE + " }"))
                         + on(Message.KUBELET, "add @kubelet# { IP daddr }"))
             + on(Message.KUBELET, "")
-            + on(Message.SPARE, "add @spared { @th,112,16 }")
+            + on(Message.SPARE, "add @spared { @th,96,32 }")
             + on(Message.OUR_RULES, "@th,96,32 " + plan.fingerprint())
             + on(Message.ANY_ALIAS, "udp dport @aliasing")
             + on(Message.NEVER_DIRECT, eachPort("add @never_direct { APP } "))
@@ -108,7 +109,7 @@ record Ruleset(
   }
 
   private static String on(Message message, String action) {
-    return "@th,64,32 %d %s drop\n".formatted(message.word, action);
+    return "@th,64,32 %s %s drop\n".formatted(message.word, action);
   }
 
   /**
@@ -155,7 +156,7 @@ record Ruleset(
             "from_inside",
             """
             type nat hook output priority -90;
-            meta skuid != %d %s goto arriving
+            meta skuid != %s %s goto arriving
             tcp sport %s tcp flags & syn == 0 drop
             """
                 .formatted(user, syn, all(Plan.Port::listen)))
@@ -179,7 +180,7 @@ record Ruleset(
                 + "drop\n")
         + chain(
             "as_client",
-            "type nat hook postrouting priority 90;\nmeta skuid != %d accept\n".formatted(user)
+            "type nat hook postrouting priority 90;\nmeta skuid != %s accept\n".formatted(user)
                 + each(
                     leasable,
                     _ ->
@@ -191,12 +192,14 @@ record Ruleset(
    * A dial whose port is taken gets another at random, which may be that of a connection older than
    * the rules, and so untracked. Its SYN would reset that one; dropped, it draws again. Every
    * packet pays for this chain, so a pod that has no socket yet goes without.
+   *
+   * <p>The key is both ports as one word. nft 1.1 lets no set hold a port that came as raw bytes.
    */
   private String spared() {
     String rules =
         """
         type filter hook postrouting priority 110;
-        tcp flags == syn oif "lo" ct status snat tcp dport %s @th,0,16 @spared drop
+        tcp flags == syn oif "lo" ct status snat tcp dport %s @th,0,32 @spared drop
         """;
     return SocketTable.anyInUse() ? chain("sparing", rules.formatted(all(Plan.Port::app))) : "";
   }
@@ -224,7 +227,7 @@ record Ruleset(
             """
             tcp sport %s drop
             tcp sport %s tcp flags == rst drop
-            tcp sport %2$s tcp dport %d-%d tcp flags & (fin | rst) == 0 drop
+            tcp sport %2$s tcp dport %s-%s tcp flags & (fin | rst) == 0 drop
             """
                     .formatted(all(Plan.Port::listen), app, SourcePorts.FIRST, SourcePorts.LAST)
                 + each(leasable, _ -> "IP saddr ALIASES tcp dport %s drop\n".formatted(app)))
@@ -232,7 +235,7 @@ record Ruleset(
             "sent",
             """
             type filter hook output priority -150;
-            udp dport %d goto told
+            udp dport %s goto told
             tcp flags == rst | ack tcp sequence 0 jump refusals
             ct state invalid goto strays
             """

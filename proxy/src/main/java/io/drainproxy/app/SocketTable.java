@@ -15,6 +15,7 @@ import java.util.function.Consumer;
  * numbers are from Linux's inet_diag.h and tcp.h, and are the same on x86-64 and Arm. Its methods
  * throw {@link IOException} where there is no sock_diag, as under gVisor.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Each request's buffer is its own.
 public final class SocketTable implements AutoCloseable {
   private static final int NETLINK_SOCK_DIAG = 4;
   private static final int IPPROTO_TCP = 6;

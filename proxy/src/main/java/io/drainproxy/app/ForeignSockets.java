@@ -1,6 +1,5 @@
 package io.drainproxy.app;
 
-import io.drainproxy.transport.SourcePorts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -75,6 +74,7 @@ final class ForeignSockets {
   private final Map<Likeness, Set<Long>> unpaired = new EnumMap<>(Likeness.class);
 
   private Set<Long> knownForeign = Set.of();
+  private Set<Long> relayed = Set.of();
 
   /** {@code shownAs} gives the address that the app sees when the proxy dials from another. */
   ForeignSockets(
@@ -119,12 +119,14 @@ final class ForeignSockets {
             dialled.add(socket);
           }
         });
+    Set<Long> all = cookies(accepted);
     for (Likeness likeness : Likeness.values()) {
       removePairs(accepted, dialled, likeness);
     }
     // A dial that the proxy has closed leaves the table, though the app may keep its end for long.
-    accepted.removeIf(
-        it -> it.state() == TcpSocket.State.PEER_ENDED && it.peerPort() <= SourcePorts.LAST);
+    accepted.removeIf(it -> it.state() != TcpSocket.State.OPEN && relayed.contains(it.cookie()));
+    all.removeAll(cookies(accepted));
+    relayed = all;
     return accepted;
   }
 

@@ -159,8 +159,7 @@ public final class Arrivals {
   /** The proxy read nothing between these times, so that stretch counts as nobody's silence. */
   void deaf(long from, long to) {
     Stream.concat(Stream.of(everyone, endless), sources.values().stream())
-        .filter(source -> source.last - from <= 0)
-        .forEach(source -> source.last += to - from);
+        .forEach(source -> source.last += Math.min(to - from, to - source.last));
   }
 
   /** Whether every source has been silent for long enough to be gone. */

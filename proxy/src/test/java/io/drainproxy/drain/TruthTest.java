@@ -127,6 +127,14 @@ class TruthTest {
   }
 
   @Test
+  void norIsItForAClientThatCameBetweenTheLastLookAndThePause() {
+    Stage stage = new Stage().hook().arriveEvery("50ms", 90, "10.0.0.1");
+    stage.pass("10ms").arrive("10.0.0.1");
+    stage.proxy.loop.freeze(Duration.ofMillis(2500));
+    assertThat(stage.pass("1900ms").settling()).isTrue();
+  }
+
+  @Test
   void aSignalAmidArrivalsMakesTheDrainUnverified() {
     Stage stage = new Stage().hook().arriveEvery("100ms", 200, "10.0.0.1");
     assertThat(stage.answers).containsExactly(Outcome.UNVERIFIED);

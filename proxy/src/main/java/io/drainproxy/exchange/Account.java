@@ -135,10 +135,13 @@ public final class Account {
     }
   }
 
-  private void count(Exchange exchange, Result result, long now) {
+  private void count(Exchange exchange, Result seen, long now) {
+    DrainPage page = ledger.page();
+    // A session ends with the app, and may be owed a reply whatever became of this request.
+    boolean inDoubt = page != null && exchange.inSession() && !seen.isLoss();
+    Result result = inDoubt ? Result.UNVERIFIED : seen;
     exchange.counted = true;
     book.record(result);
-    DrainPage page = ledger.page();
     boolean lostByProxy =
         result == Result.MISSED || result == Result.CUT || result == Result.UNDELIVERED;
     if (page != null && (!exchange.probe() || lostByProxy)) {

@@ -87,6 +87,31 @@ class Http2ClientsTest {
   }
 
   @Test
+  void oneThatMakesACallAtATimeAndReadsOnlyDuringItIsWarnedInItsSecond() {
+    tap.app(Frame.response(1));
+    stage.hook().pass("4500ms");
+    tap.client(Frame.request(3));
+    answerLastPing();
+    tap.app(Frame.response(3));
+    answerLastPing(); // It came in the same read as the response.
+    assertThat(goAways()).isEmpty();
+
+    tap.client(Frame.request(5));
+    answerLastPing();
+    assertThat(goAways()).hasSize(1);
+    answerLastPing();
+    tap.app(Frame.response(5)).end(Side.CLIENT);
+    assertThat(stage.pass("9s").answers).containsExactly(Outcome.CLEAN);
+  }
+
+  @Test
+  void oneThatFallsSilentOnTheWarningMayHaveDroppedItsAnswers() {
+    keepCalling();
+    tap.app(Frame.response(1) + Frame.response(3) + Frame.response(5));
+    assertThat(stage.pass("10s").answers).containsExactly(Outcome.UNVERIFIED);
+  }
+
+  @Test
   void theGoAwayWithWhichAClientAnswersOursIsKeptFromTheApp() {
     keepCalling();
     String before = tap.toApp();

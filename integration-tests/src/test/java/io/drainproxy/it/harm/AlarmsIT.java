@@ -30,7 +30,7 @@ class AlarmsIT {
   @Test
   void anAppThatHangsWithAClientWaitingIsRestartedWithoutWaitingForTheDeadline() {
     Manifest plain =
-        Cell.app(Protocol.HTTP1, Cell.Manner.DIES)
+        Cell.app()
             .editPod("terminationGracePeriodSeconds: 120")
             .edit(
                 Manifest.APP,
@@ -78,10 +78,7 @@ class AlarmsIT {
               server pod %s:8080 check inter 1s source %s
             """
                 .formatted(ADDRESS, OTHER_POD));
-    try (LocalPod pod =
-        injected(
-            Cell.app(Protocol.HTTP1, Cell.Manner.DIES)
-                .editPod("terminationGracePeriodSeconds: 10"))) {
+    try (LocalPod pod = injected(Cell.app().editPod("terminationGracePeriodSeconds: 10"))) {
       pod.start().awaitReady();
       pod.network.keep(
           Child.start(pod.network.outside().enter(), Needs.program("haproxy"), "-f", settings));

@@ -33,6 +33,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RolloutIT {
   private static final int CALLS = 60;
 
+  /** So that calls are open when the client answers the GOAWAY, on which some servers drop them. */
+  private static final int LONG_CALL_MILLIS = 200;
+
   @AutoClose private Backend old;
   @AutoClose private Backend next;
   @AutoClose private Sidecar sidecar;
@@ -46,6 +49,8 @@ class RolloutIT {
         pair("grpc-java to grpc-js", GrpcJava::caller, Backend::grpcJs, 0),
         pair("grpcio to grpc-java", Caller::python, GrpcJava::backend, 0),
         pair("grpcio to grpcio", Caller::python, Backend::python, 0),
+        pair("grpc-js to grpclib", Caller::grpcJs, () -> Backend.grpclib(LONG_CALL_MILLIS), 0),
+        pair("Node to Hypercorn", Caller::node, () -> Backend.hypercorn(LONG_CALL_MILLIS), 0),
         pair("Node to Node", Caller::node, Backend::node, 0),
         pair("Node to nghttpd", Caller::node, Backend::nghttpd, 10),
         pair("JDK to Netty, h2c accepted", Caller::jdk, NettyH2c::backend, 0),

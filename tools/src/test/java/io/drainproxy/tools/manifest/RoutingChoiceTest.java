@@ -21,8 +21,8 @@ import static io.drainproxy.tools.manifest.Samples.withPod;
 import static io.drainproxy.tools.manifest.Samples.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainproxy.tools.manifest.model.Routing;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.objects.Routing;
+import io.drainproxy.tools.yaml.Node;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -211,7 +211,7 @@ class RoutingChoiceTest {
 
     assertThat(injectSoundly(vpn).err()).contains("firewall", "[9902, 27901, 28000]");
     assertThat(inject(withApp(WEB, "command: [sh, -c, 'migrate; serve']")).err())
-        .contains("below a shell", "all 60s");
+        .contains("below a shell", "put exec");
     assertThat(injectSoundly(WEB).err()).doesNotContain("firewall", "shell");
   }
 

@@ -6,6 +6,7 @@ import io.drainproxy.tools.kube.Json;
 import io.drainproxy.tools.kube.Watch;
 import io.drainproxy.tools.reports.PodReport;
 import io.drainproxy.tools.reports.Pods;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,6 +24,7 @@ final class Replacement implements Watch.Listener {
   private final Map<String, OldPod> old = new LinkedHashMap<>();
   private final Set<String> ready = new HashSet<>();
   private final Set<String> seen = new HashSet<>();
+  private final List<NewPod> newcomers = new ArrayList<>();
   private boolean begun;
 
   Replacement(Target target, Progress progress, DoubleSupplier clock) {
@@ -54,6 +56,7 @@ final class Replacement implements Watch.Listener {
     if (deleted || !Pods.isReady(pod)) {
       ready.remove(pod.uid());
     } else if (ready.add(pod.uid()) && begun && seen.add(pod.uid())) {
+      newcomers.add(NewPod.of(pod, clock.getAsDouble()));
       progress.event(pod.name() + " is ready");
     }
     OldPod before = old.get(pod.uid());
@@ -73,6 +76,10 @@ final class Replacement implements Watch.Listener {
   /** Returns the old pods in the order in which they were deleted. */
   synchronized List<OldPod> pods() {
     return old.values().stream().sorted(Comparator.comparingDouble(OldPod::deleted)).toList();
+  }
+
+  synchronized List<NewPod> newPods() {
+    return List.copyOf(newcomers);
   }
 
   private OldPod stopping(OldPod before, Json pod, boolean gone) {

@@ -45,7 +45,7 @@ public final class Bytes {
       long word = bytes.getLongLE(at) ^ masks;
       long hits = (word - bounds) & ~word & HIGH_BITS;
       if (hits != 0) {
-        return at + (int) (((hits & -hits) >>> 7) * BYTE_NUMBERS >>> 56);
+        return at + (int) ((((hits & -hits) >>> 7) * BYTE_NUMBERS) >>> 56);
       }
     }
     while (at < to && (bytes.getUnsignedByte(at) ^ mask) >= bound) {

@@ -22,6 +22,7 @@ final class AliasRoute {
   private AliasRoute() {}
 
   /** Makes the IPv6 aliases addresses of the pod's own, and returns whether that worked. */
+  @SuppressWarnings("ByteBufferBackingArray") // The buffer is its own.
   static boolean add() {
     ByteBuffer body = Netlink.body(40).put((byte) Libc.AF_INET6);
     body.put((byte) Family.IPV6.prefixLength).putShort((short) 0);

@@ -200,8 +200,9 @@ record Ruleset(
         """
         type filter hook postrouting priority 110;
         tcp flags == syn oif "lo" ct status snat tcp dport %s @th,0,32 @spared drop
-        """;
-    return SocketTable.anyInUse() ? chain("sparing", rules.formatted(all(Plan.Port::app))) : "";
+        """
+            .formatted(all(Plan.Port::app));
+    return SocketTable.anyInUse() ? chain("sparing", rules) : "";
   }
 
   /**

@@ -103,8 +103,11 @@ public final class Http2 extends Protocol {
       requestHeaders.begin(stream == null ? null : stream.exchange);
     } else if (client.type == Frames.GOAWAY && client.namedStream(bytes, at) >= 0) {
       streams.failAbove(client.namedStream(bytes, at), Side.CLIENT);
-    } else if (client.type == Frames.DATA && streams.get(client.stream) instanceof Stream stream) {
-      stream.clientSentData = true;
+    } else if (client.type == Frames.DATA) {
+      Stream stream = streams.get(client.stream);
+      if (stream != null) {
+        stream.clientSentData = true;
+      }
     }
     // The app has said no goodbye, and some drop their calls on hearing the answer to ours.
     withheld = client.type == Frames.GOAWAY && goAway.warned();

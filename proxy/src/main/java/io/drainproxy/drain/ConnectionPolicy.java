@@ -158,6 +158,9 @@ final class ConnectionPolicy {
       if (!unused && unreadable.filter(OpenConnection.Unreadable::tls).isPresent()) {
         verdict.unreadTls(connection.port());
       }
+      if (connection.backedUp() && connection.account().inFlight() == 0) {
+        verdict.unseen();
+      }
     }
   }
 
@@ -173,6 +176,10 @@ final class ConnectionPolicy {
   private Stream<OpenConnection> unfinished(boolean appGone) {
     return traffic.connections().stream()
         .filter(open -> open.account().any(it -> it.outlivedDrain() || (appGone && it.finite())));
+  }
+
+  boolean anyUnreported() {
+    return traffic.connections().stream().anyMatch(it -> it.account().any(Exchange::unreported));
   }
 
   boolean anyHeldByApp() {

@@ -128,15 +128,23 @@ public final class Account {
   private void settle(Exchange exchange, Result seen, long now) {
     remove(exchange);
     if (!exchange.counted) {
-      count(exchange, seen == Result.APP_FAILED && exchange.outlivedDrain ? Result.CUT : seen, now);
+      boolean cut =
+          (seen == Result.APP_FAILED && exchange.outlivedDrain)
+              || (seen == Result.CLIENT_LEFT && exchange.scaredOff);
+      count(exchange, cut ? Result.CUT : seen, now);
     }
   }
 
-  private void count(Exchange exchange, Result result, long now) {
+  private void count(Exchange exchange, Result seen, long now) {
+    DrainPage page = ledger.page();
+    // A session ends with the app, and may be owed a reply whatever became of this request.
+    boolean inDoubt = page != null && exchange.inSession() && !seen.isLoss();
+    Result result = inDoubt ? Result.UNVERIFIED : seen;
     exchange.counted = true;
     book.record(result);
-    DrainPage page = ledger.page();
-    if (page != null && (!exchange.probe() || result == Result.MISSED || result == Result.CUT)) {
+    boolean lostByProxy =
+        result == Result.MISSED || result == Result.CUT || result == Result.UNDELIVERED;
+    if (page != null && (!exchange.probe() || lostByProxy)) {
       page.record(result, result.isLoss() ? entry(exchange, now) : null);
       if (result == Result.MISSED) {
         page.missedAt(now);

@@ -44,10 +44,14 @@ public final class Exchange {
   /** Whether it was given its result then, and so gets none when it ends. */
   boolean counted;
 
+  /** Whether its client hung up on being told to leave, which makes its loss the proxy's doing. */
+  boolean scaredOff;
+
   private Kind kind = Kind.REQUEST;
   private long since;
   private boolean probe;
   private boolean listed;
+  private boolean inSession;
   private boolean endable;
   private EndWanted endWanted = EndWanted.NO;
   private @Nullable String method;
@@ -61,8 +65,10 @@ public final class Exchange {
     kind = firstKind;
     since = now;
     forgetDrain();
+    scaredOff = false;
     probe = false;
     listed = false;
+    inSession = false;
     endable = false;
     method = null;
     pathLength = 0;
@@ -111,6 +117,20 @@ public final class Exchange {
     this.listed = listed;
   }
 
+  /** Whether it is part of a session that only this pod knows, but that no connection holds. */
+  public boolean inSession() {
+    return inSession;
+  }
+
+  public void setInSession(boolean inSession) {
+    this.inSession = inSession;
+  }
+
+  /** Whether it is the request by which such a session opens, or waits for messages. */
+  public boolean pollsSession() {
+    return inSession && "GET".equals(method);
+  }
+
   /** Whether it is known never to finish by itself, so that a drain should give it an end. */
   public boolean endless() {
     return listed || kind == Kind.WEBSOCKET;
@@ -124,6 +144,15 @@ public final class Exchange {
   /** Whether its client can ask again. Any other stream of events is an answer in instalments. */
   public boolean repeatable() {
     return listed || "GET".equals(method);
+  }
+
+  public void setScaredOff() {
+    scaredOff = true;
+  }
+
+  /** Whether a report that is written now would lack its result. */
+  public boolean unreported() {
+    return !counted && !probe;
   }
 
   public boolean outlivedDrain() {

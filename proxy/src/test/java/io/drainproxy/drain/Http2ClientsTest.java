@@ -87,6 +87,31 @@ class Http2ClientsTest {
   }
 
   @Test
+  void oneThatMakesACallAtATimeAndReadsOnlyDuringItIsWarnedInItsSecond() {
+    tap.app(Frame.response(1));
+    stage.hook().pass("4500ms");
+    tap.client(Frame.request(3));
+    answerLastPing();
+    tap.app(Frame.response(3));
+    answerLastPing(); // It came in the same read as the response.
+    assertThat(goAways()).isEmpty();
+
+    tap.client(Frame.request(5));
+    answerLastPing();
+    assertThat(goAways()).hasSize(1);
+    answerLastPing();
+    tap.app(Frame.response(5)).end(Side.CLIENT);
+    assertThat(stage.pass("9s").answers).containsExactly(Outcome.CLEAN);
+  }
+
+  @Test
+  void oneThatFallsSilentOnTheWarningMayHaveDroppedItsAnswers() {
+    keepCalling();
+    tap.app(Frame.response(1) + Frame.response(3) + Frame.response(5));
+    assertThat(stage.pass("10s").answers).containsExactly(Outcome.UNVERIFIED);
+  }
+
+  @Test
   void theGoAwayWithWhichAClientAnswersOursIsKeptFromTheApp() {
     keepCalling();
     String before = tap.toApp();
@@ -123,5 +148,22 @@ class Http2ClientsTest {
     tap.app(Frame.response(1)).client.window = tap.toClient().length();
     assertThat(stage.hook().pass("7s").answers).containsExactly(Outcome.CLEAN);
     assertThat(stage.appIs(GONE).sigterm().pass("2s").finished).isTrue();
+  }
+
+  @Test
+  void aWarnedClientThatOnlyStopsSendingStillGetsItsAnswers() {
+    keepCalling();
+    tap.end(Side.CLIENT).app(Frame.response(1) + Frame.response(3) + Frame.response(5));
+    tap.end(Side.APP);
+    assertThat(stage.pass("3s").appIs(GONE).report().results()).isEqualTo(Map.of("delivered", 3L));
+  }
+
+  @Test
+  void callsThatWaitUnreadBehindAnUploadAtTheDeadlineAreInDoubt() {
+    tap.app.window = tap.toApp().length();
+    tap.app.sendBuffer = 100;
+    tap.app(Frame.response(1)).client(Frame.of(0, 0, 1, "x".repeat(16_000)).repeat(40));
+    tap.client(Frame.request(3));
+    assertThat(stage.hook().pass("25s").answers).containsExactly(Outcome.UNVERIFIED);
   }
 }

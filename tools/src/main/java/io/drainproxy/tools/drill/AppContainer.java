@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -22,7 +21,7 @@ final class AppContainer {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration PORT_RELEASE = Duration.ofSeconds(10);
 
-  private final Plan plan;
+  private final DrillSetup plan;
   private final Child child;
 
   /** How the app came to its end. */
@@ -35,7 +34,7 @@ final class AppContainer {
     ORPHANED
   }
 
-  AppContainer(Plan plan, Tally tally, Progress progress) {
+  AppContainer(DrillSetup plan, Tally tally, Progress progress) {
     this.plan = plan;
     if (Ports.listener(plan.port()).isPresent()) {
       throw new UserError(
@@ -46,7 +45,7 @@ final class AppContainer {
         new Child(
             "app",
             plan.command(),
-            Map.of(),
+            System.getenv(),
             progress,
             line -> {
               if (plan.jobDone().filter(done -> done.matcher(line).find()).isPresent()) {

@@ -15,14 +15,15 @@ import static io.drainproxy.tools.manifest.Samples.variable;
 import static io.drainproxy.tools.manifest.Samples.withAnnotations;
 import static io.drainproxy.tools.manifest.Samples.withApp;
 import static io.drainproxy.tools.manifest.Samples.withPod;
+import static io.drainproxy.tools.manifest.Samples.withoutChoices;
 import static io.drainproxy.tools.manifest.Samples.workload;
 import static io.drainproxy.tools.manifest.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.drainproxy.tools.manifest.model.SidecarImage;
-import io.drainproxy.tools.manifest.model.Workload;
-import io.drainproxy.tools.manifest.yaml.Node;
+import io.drainproxy.tools.objects.SidecarImage;
+import io.drainproxy.tools.objects.Workload;
+import io.drainproxy.tools.yaml.Node;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,7 +41,9 @@ class InjectTest {
   void writesTheSidecarIntoTheTextAndTouchesNothingElse() {
     Run run = injectSoundly(WEB);
 
-    assertThat(run.out()).isEqualTo(resource("web-injected.yaml"));
+    assertThat(withoutChoices(run.out())).isEqualTo(resource("web-injected.yaml"));
+    assertThat(run.out())
+        .contains("choices: '{\"routing\": \"redirect\", \"ports\": \"28000:8080\"");
     assertThat(run.err())
         .contains(
             "Protected 1 of 1 workload.",
@@ -94,8 +97,8 @@ class InjectTest {
   void injectingAgainWithAnotherImageChangesOnlyTheImage() {
     String injected = inject(WEB).output();
 
-    assertThat(inject(injected, "--image", "drain-proxy:9").output())
-        .isEqualTo(injected.replace(SidecarImage.DEFAULT.name(), "drain-proxy:9"));
+    assertThat(withoutChoices(inject(injected, "--image", "drain-proxy:9").output()))
+        .isEqualTo(withoutChoices(injected).replace(SidecarImage.DEFAULT.name(), "drain-proxy:9"));
   }
 
   @ParameterizedTest
@@ -176,6 +179,16 @@ class InjectTest {
     assertThat(inject(empties).output()).contains("# none");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"", " null", " ~"})
+  void nullsThatHelmLeavesComeBackAsTheyWere(String value) {
+    String fields = "terminationGracePeriodSeconds:%1$s\ninitContainers:%1$s".formatted(value);
+    String nulls = withApp(withPod(WEB, fields), "lifecycle:" + value);
+
+    injectSoundly(
+        edit(nulls, "      labels:\n", "      annotations:" + value + "\n      labels:\n"));
+  }
+
   static Stream<Arguments> leftAlone() {
     return Stream.of(
         arguments(withPod(WEB, "hostNetwork: true"), "hostNetwork"),
@@ -240,8 +253,8 @@ class InjectTest {
   void aDataStoreIsLeftAloneUnlessItAsks() {
     String redis = NUMERIC.replace("8080", "6379").replace("http\n", "data\n");
 
-    assertThat(Run.leftAlone(redis)).contains("redis on port 6379", "drainproxy.io/inject");
-    assertThat(Run.leftAlone(WEB + "      appProtocol: MySQL\n")).contains("mysql on port 8080");
+    assertThat(inject(redis).err()).contains("redis on port 6379", "drainproxy.io/inject");
+    assertThat(inject(WEB + "      appProtocol: MySQL\n").err()).contains("mysql on port 8080");
     injectSoundly(withAnnotations(redis, "drainproxy.io/inject: \"true\""));
   }
 

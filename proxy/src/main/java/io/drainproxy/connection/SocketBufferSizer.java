@@ -78,7 +78,8 @@ final class SocketBufferSizer {
 
   /** Notes a read: whether it was a {@code bulk} one, and whether reading has now stopped. */
   void read(int count, boolean bulk, boolean stopped) {
-    boolean large = bulk || count >= size / 2;
+    // A flow that began small may be held to one packet at a time by its own window.
+    boolean large = bulk || size < USUAL || count >= size / 2;
     // Small reads can pile up too, so they count until the first review has set the limits.
     sinceReview += large || !reviewed ? count : 0;
     sinceStep += large ? count : 0;

@@ -156,8 +156,8 @@ public final class Drain {
       current.verdict.unseen(); // Routing has not been seen to move on.
       return signal(current, now);
     }
+    parts.traffic().whyArrivalsAreHidden().ifPresent(current.verdict::arrivalsHidden);
     if ((outOfTime || current.past(least, now)) && parts.arrivals().quiet(now)) {
-      parts.traffic().whyArrivalsAreHidden().ifPresent(current.verdict::arrivalsHidden);
       State next = refuse(current, now);
       if (!parts.arrivals().quiet(now())) { // Closing takes in the connections that were queued.
         current.verdict.stillArriving(current.lastArrival());

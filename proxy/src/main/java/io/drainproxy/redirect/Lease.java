@@ -88,8 +88,13 @@ public final class Lease {
         reason = against;
       }
     }
+    boolean refused = refusing;
     refuse(stage == Stage.REFUSING && reason == null);
-    change(obstacle != null ? obstacle : refusing ? Unrouted.DRAINED : reason);
+    Unrouted next = obstacle != null ? obstacle : refusing ? Unrouted.DRAINED : reason;
+    awaited &= next != null && next != Unrouted.UNREADABLE;
+    if (next != unrouted || refused != refusing) {
+      change(next);
+    }
   }
 
   private @Nullable Unrouted unwanted(boolean room, Stage stage, long now) {
@@ -110,10 +115,6 @@ public final class Lease {
   }
 
   private void change(@Nullable Unrouted next) {
-    awaited &= next != null && next != Unrouted.UNREADABLE;
-    if (next == unrouted) {
-      return;
-    }
     unrouted = next;
     if (next == null) {
       LOG.info("port {}: new connections pass through the proxy", port.app());

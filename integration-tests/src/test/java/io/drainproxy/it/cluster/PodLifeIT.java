@@ -49,7 +49,7 @@ class PodLifeIT {
     assertThat(statusOf(url(pod, 27901, "/status"))).isEqualTo("403");
     assertThat(statusOf(url(pod, 9902, "/ready"))).isEqualTo("200");
 
-    assertThat(deleteWithoutLosingARequest(pod).report().text("trigger")).isEqualTo("hook");
+    assertThat(namespace.delete(pod).report().text("trigger")).isEqualTo("hook");
   }
 
   @Test

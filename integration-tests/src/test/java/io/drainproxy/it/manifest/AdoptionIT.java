@@ -76,7 +76,7 @@ class AdoptionIT {
         through(plain, LAUNCHER, "inject", "--image", Images.SIDECAR, "--keep-hooks", "after"));
     namespace.awaitReady(2);
 
-    assertThat(rollOutLosingNothing())
+    assertThat(rollOutLosingNothing(() -> {}))
         .allMatch(pod -> pod.container("app").text("state.terminated.message").startsWith("own"));
   }
 
@@ -102,14 +102,15 @@ class AdoptionIT {
       namespace.awaitGone(plain);
       namespace.awaitReady(replicas);
 
+      // The loads overlap, since a drain would wait out a pause between them as the client's habit.
       // The plain pods still break the connections that they hold when they die, for the last time.
-      load.assertLostOnlyWhatWasHeldBy(replicas);
+      rollOutLosingNothing(() -> load.assertLostOnlyWhatWasHeldBy(replicas));
     }
-    rollOutLosingNothing();
   }
 
-  private List<Pod> rollOutLosingNothing() {
+  private List<Pod> rollOutLosingNothing(Runnable onceLoaded) {
     try (ClusterLoad load = new ClusterLoad(namespace, ClusterLoad.Kind.HTTP)) {
+      onceLoaded.run();
       List<Pod> old = namespace.rollOut();
 
       load.assertNoneLost();

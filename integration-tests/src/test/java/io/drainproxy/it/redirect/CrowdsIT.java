@@ -159,8 +159,9 @@ class CrowdsIT {
     assertThat(orderly).isEqualTo(2000);
   }
 
-  @Test
-  void besideThousandsOfIdleConnectionsAnUploadIsSoonGivenAWideWindow() {
+  @ParameterizedTest
+  @ValueSource(ints = {14_000, 1400})
+  void besideThousandsOfIdleConnectionsAnUploadIsSoonGivenAWideWindow(int burst) {
     boolean wide =
         asBare(
             declaring(8080),
@@ -171,7 +172,9 @@ class CrowdsIT {
                 dial(pod, 2200, "");
                 Link upload = open.apply(Message.upload("/", 250_000));
                 // TCP's second and third round trips; the fourth needs a window of twice the last.
-                upload.up("x".repeat(14_000)).up("x".repeat(28_000));
+                for (int sent = 0; sent < 42_000; sent += burst) {
+                  upload.up("x".repeat(burst));
+                }
                 upload.down("HTTP/1.1 100 Continue\r\n\r\n"); // It carries the latest window.
                 String filter = "sport = :" + upload.client().socket().getLocalPort();
                 String info =

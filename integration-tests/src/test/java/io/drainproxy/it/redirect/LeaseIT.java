@@ -238,6 +238,24 @@ class LeaseIT {
   }
 
   @Test
+  void aDrainThatHadNoLeaseForPartOfItsSettlingIsNotClean() {
+    try (LocalPod pod =
+        start(
+            injected(declaring(8080), "--set", "limits.connections=8", "--set", "settle.min=3"))) {
+      PodSidecar sidecar = pod.sidecar();
+      List<Wire> crowd = Stream.generate(() -> pod.network.dial(OTHER_POD, 8080)).limit(8).toList();
+      sidecar.awaitUnrouted("full");
+
+      CompletableFuture<String> hook = sidecar.drain();
+      Wait.until("it settles", () -> sidecar.metric("drain_phase", "phase=settling") == 1);
+      crowd.forEach(Wire::close);
+      sidecar.awaitRouted(1);
+
+      assertThat(Wait.result(hook)).isEqualTo("drained: unverified");
+    }
+  }
+
+  @Test
   void withClientAddressNoClientEverReachesTheAppDirectly() {
     try (LocalPod pod =
         injected(

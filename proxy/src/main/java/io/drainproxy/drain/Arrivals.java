@@ -6,7 +6,6 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -158,18 +157,29 @@ public final class Arrivals {
 
   /** The proxy read nothing between these times, so that stretch counts as nobody's silence. */
   void deaf(long from, long to) {
-    Stream.concat(Stream.of(everyone, endless), sources.values().stream())
-        .forEach(source -> source.last += Math.min(to - from, to - source.last));
+    all().forEach(source -> source.last += Math.min(to - from, to - source.last));
+  }
+
+  /**
+   * Settling is out of time, and a sparse source cannot give the full proof. One that has been
+   * silent for most of it, and has missed its turn, counts as gone.
+   */
+  void dropLongSilent(long now) {
+    all()
+        .filter(source -> now - source.last >= Math.max(source.gap() + quiet, longestGap / 2))
+        .forEach(source -> source.seen = false);
+  }
+
+  private Stream<Source> all() {
+    return Stream.concat(Stream.of(everyone, endless), sources.values().stream());
   }
 
   /** Whether every source has been silent for long enough to be gone. */
   boolean quiet(long now) {
-    Predicate<Source> silent =
-        source ->
-            !source.seen
-                || now - source.last >= Math.clamp(GAPS_OF_PROOF * source.gap(), quiet, longestGap);
-    return silent.test(everyone)
-        && silent.test(endless)
-        && sources.values().stream().allMatch(silent);
+    return all()
+        .filter(source -> source.seen)
+        .allMatch(
+            source ->
+                now - source.last >= Math.clamp(GAPS_OF_PROOF * source.gap(), quiet, longestGap));
   }
 }

@@ -157,6 +157,9 @@ public final class Drain {
       return signal(current, now);
     }
     parts.traffic().whyArrivalsAreHidden().ifPresent(current.verdict::arrivalsHidden);
+    if (outOfTime) {
+      parts.arrivals().dropLongSilent(now);
+    }
     if ((outOfTime || current.past(least, now)) && parts.arrivals().quiet(now)) {
       State next = refuse(current, now);
       if (!parts.arrivals().quiet(now())) { // Closing takes in the connections that were queued.

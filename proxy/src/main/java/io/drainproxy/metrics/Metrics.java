@@ -54,7 +54,8 @@ public final class Metrics {
         "drain_start_time_seconds",
         "When the sidecar started, since the Unix epoch.",
         _ -> build.startedAt().getEpochSecond());
-    gauge("drain_build_info", "1, with the sidecar's version.", _ -> 1, "version", build.version());
+    // Micrometer drops "_info" from a name, and adds it for ".info".
+    gauge("drain_build.info", "1, with the sidecar's version.", _ -> 1, "version", build.version());
     for (String check : settings.work().checks().stream().map(WorkCheck::name).toList()) {
       gauge(
           "drain_pending_work",

@@ -52,6 +52,21 @@ class QuietTest {
   }
 
   @Example
+  void soIsOneThatCameEarlyInSettlingAndHasMissedItsNextTurn() {
+    Stage stage = new Stage().arrive(SPARSE).pass("11s").hook().pass("1s").arrive(SPARSE);
+
+    assertThat(stage.pass("18s").settling()).isTrue();
+    assertThat(stage.pass("2s").sigterm().pass("6s").report().outcome()).isEqualTo("clean");
+  }
+
+  @Example
+  void oneWhoseNextTurnComesAfterSettlingIsNotTakenForGone() {
+    Stage stage = new Stage().arrive(SPARSE).pass("15s").hook().pass("4s").arrive(SPARSE);
+
+    assertThat(stage.pass("17s").sigterm().pass("6s").report().outcome()).isEqualTo("unverified");
+  }
+
+  @Example
   void aBurstDoesNotEraseThePauseBetweenBursts() {
     Stage stage = new Stage();
     for (int burst = 0; burst < 7; burst++) {

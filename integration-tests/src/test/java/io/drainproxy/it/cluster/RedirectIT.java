@@ -86,7 +86,7 @@ class RedirectIT {
         namespace.inClient("curl", "-sN", "-D", "/dev/stderr", app + "/slow-body?seconds=24")) {
       slow.awaitOutput("200 OK");
       try (Child _ =
-          namespace.start("exec", pod.name(), "-c", APP, "--", post, "127.0.0.1:27901/drain")) {
+          namespace.start("exec", pod.name(), "-c", SIDECAR, "--", "drain-proxy", "drain")) {
         namespace.await("the listener is closed", () -> isDraining(pod));
         try (Child refused = namespace.inClient("curl", "--silent", app)) {
           assertThat(refused.awaitExit()).as("curl's code for a refusal").isEqualTo(7);

@@ -41,7 +41,7 @@ class AlarmsIT {
         asBare(
             plain,
             pod -> {
-              pod.start().awaitReady();
+              pod.start().awaitReady().ifInjected(sidecar -> sidecar.awaitRouted(2));
               Wire waiting = pod.network.dial(OTHER_POD, 8080).send(Message.get("/never"));
               Path hung = Unchecked.get(() -> Files.createFile(folder.resolve("hung")));
               waiting.readRest(); // Its patience is half of the deadline.
@@ -79,7 +79,7 @@ class AlarmsIT {
             """
                 .formatted(ADDRESS, OTHER_POD));
     try (LocalPod pod = injected(Cell.app().editPod("terminationGracePeriodSeconds: 10"))) {
-      pod.start().awaitReady();
+      pod.start().awaitReady().sidecar().awaitRouted(2);
       pod.network.keep(
           Child.start(pod.network.outside().enter(), Needs.program("haproxy"), "-f", settings));
       Wait.until(

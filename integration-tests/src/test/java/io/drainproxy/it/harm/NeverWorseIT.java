@@ -79,7 +79,8 @@ class NeverWorseIT {
 
   private static int lost(Cell cell, LocalPod pod) {
     pod.app().env("PROTOCOL", cell.protocol()).env("MANNER", cell.manner());
-    return new Clients(cell, pod.start().awaitReady()).lostToDeletion();
+    pod.start().awaitReady().ifInjected(sidecar -> sidecar.awaitRouted(2));
+    return new Clients(cell, pod).lostToDeletion();
   }
 
   @AfterAll

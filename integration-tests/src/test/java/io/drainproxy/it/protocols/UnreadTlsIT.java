@@ -93,7 +93,9 @@ class UnreadTlsIT {
       app.awaitSuccess();
       load.assertNoneLost();
       assertThat(sidecar.process().awaitExit()).isZero();
-      assertThat(sidecar.report().map("results")).containsOnly(entry("unverified", 4));
+      // A close_notify that crosses the app's close begins another exchange.
+      assertThat(sidecar.report().map("results")).containsOnlyKeys("unverified");
+      assertThat(sidecar.report().number("results.unverified")).isBetween(4.0, 8.0);
       assertThat(sidecar.report().texts("advice")).anyMatch(line -> line.contains("/tls"));
     }
   }

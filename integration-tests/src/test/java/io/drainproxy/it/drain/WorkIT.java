@@ -106,7 +106,7 @@ class WorkIT extends WithApp {
           }
         });
     String checks =
-        "hangs=/held, endless=/endless, cut=/cut, absent=/pending queued, jobs=/pending";
+        "endless=/endless, cut=/cut, absent=/pending queued, jobs=/pending, hangs=/held";
     start(setup -> setup.withoutSettling().set("work.checks", checks).set("grace-period", "6s"));
 
     assertThat(sidecar.drain()).isEqualTo(DEADLINE);

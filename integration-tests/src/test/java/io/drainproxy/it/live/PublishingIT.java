@@ -125,7 +125,7 @@ class PublishingIT extends WithApp {
                   .javaOption("-Djavax.net.ssl.trustStore=" + certificate.store())
                   .javaOption("-Djavax.net.ssl.trustStorePassword=" + Certificate.PASSWORD));
       var _ = holdRequest();
-      assertThat(sidecar.drain()).isEqualTo(DEADLINE);
+      assertThat(sidecar.drain()).isEqualTo("drained: unverified");
       Wait.until("a GET and two POSTs have come", () -> posts.size() == 3);
     } finally {
       server.stop(0);

@@ -202,7 +202,9 @@ class SpringBootIT {
 
     @Test
     void endWholeBehindTheProxy() {
-      pod.start(properties).protect(Map.of("streams.grace", "2s", "streams.spread", "1s"));
+      pod.start(properties)
+          .protect(
+              Map.of("streams.endless", "/events", "streams.grace", "2s", "streams.spread", "1s"));
       work();
 
       pod.delete();

@@ -76,14 +76,14 @@ class RedirectIT {
         startupProbe: {tcpSocket: {port: 8080}, periodSeconds: 1, failureThreshold: 120}
         livenessProbe: {httpGet: {port: 8080}, periodSeconds: 1, timeoutSeconds: 20, failureThreshold: 1}
         """);
-    Pod pod = start(plain.injected(), 1);
+    Pod pod = start(plain.editPod("terminationGracePeriodSeconds: 120").injected(), 1);
     String app = "http://" + pod.ip() + ":8080";
     assertThat(namespace.curl(app + "/caller")).isEqualTo(namespace.client().ip());
 
     // The listener is closed only while the drain waits, so a slow body keeps it waiting.
     List<String> post = List.of("curl", "--silent", "-X", "POST");
     try (Child slow =
-        namespace.inClient("curl", "-sN", "-D", "/dev/stderr", app + "/slow-body?seconds=24")) {
+        namespace.inClient("curl", "-sN", "-D", "/dev/stderr", app + "/slow-body?seconds=60")) {
       slow.awaitOutput("200 OK");
       try (Child _ =
           namespace.start("exec", pod.name(), "-c", SIDECAR, "--", "drain-proxy", "drain")) {

@@ -33,10 +33,14 @@ final class ConnectionPolicy {
   private final StreamEndSchedule streams;
   private Stage stage = Stage.SETTLING;
 
+  /** Until then, the client of a stream that has ended may be on its way back. */
+  private long returnsUntil;
+
   ConnectionPolicy(Budget budget, Traffic traffic, long start) {
     this.budget = budget;
     this.traffic = traffic;
     this.start = start;
+    this.returnsUntil = start;
     this.leaving = new LeaveSchedule(budget);
     this.streams = new StreamEndSchedule(budget);
   }
@@ -52,14 +56,26 @@ final class ConnectionPolicy {
   void closeListeners(long now) {
     stage = Stage.CLOSING;
     traffic.closeListeners();
-    streams.settlingEnded(now - start);
-    press(now);
+    endStreams(now);
   }
 
   void stillArriving(long now) {
     stage = Stage.OPEN;
+    endStreams(now);
+  }
+
+  void endStreams(long now) {
     streams.settlingEnded(now - start);
     press(now);
+  }
+
+  boolean anyStreamToEnd() {
+    return traffic.connections().stream()
+        .anyMatch(open -> open.account().any(it -> it.unanswered() && willEnd(it)));
+  }
+
+  boolean clientsMayReturn(long now) {
+    return now - returnsUntil < 0;
   }
 
   /** Takes every step whose time has come. Call it often. */
@@ -97,6 +113,7 @@ final class ConnectionPolicy {
         .any(
             exchange -> {
               if (exchange.unanswered() && willEnd(exchange)) {
+                returnsUntil = now + budget.settleQuiet().toNanos();
                 long began = exchange.since() - start;
                 exchange.setEndWanted(
                     streams.wanted(exchange, began, connection.serial(), now - start));

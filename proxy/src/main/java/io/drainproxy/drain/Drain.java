@@ -47,8 +47,15 @@ public final class Drain {
   /** Serves everyone, until routing has moved on. */
   private record Settling() implements State {}
 
-  /** It has not by {@code settle.max}, and may be waiting for the app's own signal. */
-  private record StillArriving() implements State {}
+  /** Clients on streams are silent wherever routing leads, so it shows only as they reconnect. */
+  private record EndingStreams(long arrivalsBefore) implements State {}
+
+  /**
+   * Routing has not moved on, and may be waiting for the app's own signal.
+   *
+   * @param mayStop whether silence would show that it has since
+   */
+  private record StillArriving(boolean mayStop) implements State {}
 
   /** The leases have been given up, and the last connections that they brought are served. */
   private record SteppingAside(long since) implements State {}
@@ -135,7 +142,8 @@ public final class Drain {
       state =
           switch (state) {
             case Settling _ -> settle(current, now);
-            case StillArriving _ -> serveOn(current, now);
+            case EndingStreams(long count) -> awaitReturns(current, count, now);
+            case StillArriving(boolean mayStop) -> serveOn(current, mayStop, now);
             case SteppingAside(long since) -> stepAside(current, since, now);
             case Draining _ -> current.waitIsOver(now) ? signal(current, now) : state;
             case Signalled(Aftermath aftermath) -> follow(aftermath, now);
@@ -161,21 +169,36 @@ public final class Drain {
       parts.arrivals().dropLongSilent(now);
     }
     if ((outOfTime || current.past(least, now)) && parts.arrivals().quiet(now)) {
+      if (parts.traffic().redirected() && current.connections.clientsMayReturn(now)) {
+        current.attempt(() -> current.connections.endStreams(now));
+        return new EndingStreams(parts.arrivals().count());
+      }
       State next = refuse(current, now);
       if (!parts.arrivals().quiet(now())) { // Closing takes in the connections that were queued.
         current.verdict.stillArriving(current.lastArrival());
       }
       return next;
     }
-    if (outOfTime) {
-      current.attempt(() -> current.connections.stillArriving(now));
-      return new StillArriving();
-    }
-    return state;
+    return outOfTime ? stillArriving(current, true, now) : state;
   }
 
-  private State serveOn(Run current, long now) {
-    if (parts.arrivals().quiet(now)) {
+  private State awaitReturns(Run current, long arrivalsBefore, long now) {
+    if (parts.arrivals().count() > arrivalsBefore) {
+      return stillArriving(current, false, now);
+    }
+    boolean givenUp =
+        current.past(budget.deadline(), now)
+            || (current.connections.anyStreamToEnd() && current.waitIsOver(now));
+    return current.connections.clientsMayReturn(now) && !givenUp ? state : refuse(current, now);
+  }
+
+  private State stillArriving(Run current, boolean mayStop, long now) {
+    current.attempt(() -> current.connections.stillArriving(now));
+    return new StillArriving(mayStop);
+  }
+
+  private State serveOn(Run current, boolean mayStop, long now) {
+    if (mayStop && parts.arrivals().quiet(now)) {
       return settle(current, now);
     }
     if (!current.waitIsOver(now)) {

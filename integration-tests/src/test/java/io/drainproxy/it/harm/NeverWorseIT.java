@@ -50,7 +50,9 @@ class NeverWorseIT {
     Collections.shuffle(cells, new Random(Long.getLong("it.seed", 1)));
     Cell waitsForTheSignal =
         new Cell(Cell.Manner.DEREGISTERS, Cell.Routing.REGISTRY, Protocol.HTTP1, false);
-    return Stream.concat(Stream.of(waitsForTheSignal), cells.stream())
+    Cell reconnects =
+        new Cell(Cell.Manner.DEREGISTERS, Cell.Routing.REGISTRY, Protocol.WEBSOCKET, true);
+    return Stream.concat(Stream.of(waitsForTheSignal, reconnects), cells.stream())
         .distinct()
         .limit(SAMPLE)
         .toList();
